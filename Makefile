@@ -25,7 +25,7 @@ BENCHMARKS ?= accuracy speed cues own_scenes vision synchrony paper_tables direc
 	live long long_result batch media networks
 
 bench: .venv/.bench
-	for name in $(BENCHMARKS); do printf '\n## %s\n\n' $$name; $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in $(BENCHMARKS); do printf '\n## %s\n\n' $$name; $(BIN)/python -m benchmarks.$$name || exit; done
 
 constraints: .venv/.bench
 	$(BIN)/pip freeze --exclude-editable > constraints.txt

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-import suite
-
 import talkspot
+from support import suite
 
 RESULTS = Path("out/suite")
 COLUMNS = {

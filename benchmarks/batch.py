@@ -3,7 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from processes import TALKSPOT, measure
+from support.processes import TALKSPOT, measure
 
 SUITE = Path("../shared/bench/suite")
 VIDEOS = sorted([*SUITE.glob("plain-*/video.mp4"), *SUITE.glob("spatial-*/video.mp4")])

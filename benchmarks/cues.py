@@ -3,16 +3,15 @@
 import tempfile
 from pathlib import Path
 
-import suite
-
-from talkspot.inference.cast import Cast
+from support import suite
+from talkspot.features.extractor import FeatureExtractor
 from talkspot.inference.infer import infer
+from talkspot.inference.registry import SpeakerRegistry
 from talkspot.inference.settings import CUES, OFF_BY_DEFAULT, Settings
 from talkspot.media.decode import decode
 from talkspot.media.probe import probe
 from talkspot.models import Networks
 from talkspot.pipeline.assembly import Assembly
-from talkspot.pipeline.senses import Senses
 from talkspot.pipeline.threads import single_threaded_libraries
 from talkspot.result import Result
 from talkspot.result.storage import write_data
@@ -32,16 +31,16 @@ SWAPPED = "default, channels swapped"
 
 def watch(recording, networks):
     """The whole scene as one stretch, so that it is decoded once for all the trials."""
-    senses = Senses(Eye(networks), recording.channels, 0)
+    extractor = FeatureExtractor(Eye(networks), recording.channels, 0)
     for item in decode(recording):
-        senses.feed(item)
-    senses.finish()
-    return senses.take(senses.ready)
+        extractor.feed(item)
+    extractor.finish()
+    return extractor.take(extractor.ready)
 
 
 def write_trial(recording, observations, off, folder):
     settings = Settings(off)
-    cast, assembly = Cast.empty(settings), Assembly()
+    cast, assembly = SpeakerRegistry.empty(settings), Assembly()
     assembly.add(infer(observations, cast, settings), 0, observations.sightings.cuts)
     folder.mkdir(parents=True)
     write_data(Result(recording, range(len(observations)), assembly.people(cast)), folder, folder)

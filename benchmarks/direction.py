@@ -1,10 +1,10 @@
 """The supervised map's error on 0.4 s of speech, from directions and readers that it was not calibrated on."""
 
 import numpy as np
-from heads import calibrated, direction, ku100, room, tour
 
+from support.heads import calibrated, direction, ku100, room, tour
 from talkspot.audio.binaural import binaural
-from talkspot.inference.soundmap.base import audible_stretches
+from talkspot.localisation.sound_map import audible_stretches
 
 
 def errors(calibration, directions, responses, random):

@@ -19,8 +19,9 @@ from talkspot.clock import FRAME_RATE, frames_in
 from talkspot.pipeline.live.analysis import LAG
 
 sys.path += ["tests", "../shared/bench"]
-from pacing import paced
 from score import diarization_errors, read
+
+from support.pacing import paced
 
 SUITE = Path("../shared/bench/suite")
 FOUR_FACES = SUITE / "spatial-scene2-1"

@@ -4,8 +4,8 @@ import json
 import tempfile
 from pathlib import Path
 
-from looping import looped
-from processes import TALKSPOT, measure
+from support.looping import looped
+from support.processes import TALKSPOT, measure
 
 SUITE = Path("../shared/bench/suite")
 CASES = [  # scene, minutes, people

@@ -1,6 +1,5 @@
 """A long result of four people: saving and loading four hours, and using the report of two in Chromium."""
 
-import sys
 import tempfile
 import time
 import tracemalloc
@@ -9,12 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from support.browsing import chromium
+from support.builders import person, result
 from talkspot.folder import save
 from talkspot.result import load
-
-sys.path.append("tests")
-from browsing import chromium
-from builders import person, result
 
 CUES = ("speech", "lips", "synchrony", "voice", "direction")
 

@@ -64,7 +64,7 @@ def window_sweep(n=100, d=2, most=6):
     """The call that the window method makes: K = 1 to 6 from two starts, seeding included."""
     x, weight = blobs(n, d, 3)
     draws, ones = np.random.default_rng(0).random((2, most)), np.ones(n)
-    settings = mixture.Settings(ITERATIONS, tolerance=0.0, ridge=1e-6)
+    settings = mixture.EmSettings(ITERATIONS, tolerance=0.0, ridge=1e-6)
     models = [reference(start) for start in mixture.starts(mixture.WeightedPoints(x, ones, None), ones, 1.0, draws)]
 
     def ours(weight, shape):

@@ -14,10 +14,8 @@ import soundfile
 from scipy.signal import fftconvolve
 
 import talkspot
-
-sys.path.append("tests")
-from acting import HOP, Actor, Line, face_in, read_clip
-from hard_footage import SCENES
+from support.acting import HOP, Actor, Line, face_in, read_clip
+from support.hard_footage import SCENES
 
 DATA = Path("../shared/data")
 CASTS = [("s1", "s33", "s2"), ("s30", "s34", "s1")]

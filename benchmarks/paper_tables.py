@@ -9,18 +9,17 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-import height_scene
 import matplotlib.pyplot as plt
 import numpy as np
 
 import talkspot
+from support import height_scene
 from talkspot.audio.binaural import binaural
 from talkspot.clock import frames_in
-from talkspot.inference import windows
-from talkspot.inference.soundmap import self_calibrate
-from talkspot.inference.windows import WindowSettings, localise
+from talkspot.localisation import self_calibrate, windows
+from talkspot.localisation.calibration_file import load_calibration
+from talkspot.localisation.windows import WindowSettings, localise
 from talkspot.media.decode import sound
-from talkspot.pipeline.calibration_file import load_calibration
 from talkspot.stats import mixture
 
 BENCH = Path("../shared/bench")

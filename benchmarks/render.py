@@ -3,7 +3,6 @@
 The crop is planned twice for each scene of the plain family: from talkspot's own analysis, and from the truth.
 """
 
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -12,13 +11,11 @@ import av
 import numpy as np
 
 import talkspot
+from support.builders import from_truth
 from talkspot.media.encode import BITS_PER_CHANNEL, X264_OPTIONS
 from talkspot.media.probe import probe
 from talkspot.render import render
 from talkspot.render.crop_path import crop_path
-
-sys.path.append("tests")
-from builders import from_truth
 
 SUITE = Path("../shared/bench/suite")
 

@@ -17,15 +17,16 @@ from threadpoolctl import threadpool_limits
 
 import talkspot
 from talkspot.clock import FRAME_RATE, SAMPLE_RATE, SAMPLES_PER_FRAME
-from talkspot.inference.separation_guide import Talker
-from talkspot.inference.separation_stream import separate_tracks
 from talkspot.media.probe import probe
 from talkspot.pipeline.separate import separate
+from talkspot.separation.guide import Talker
+from talkspot.separation.stream import separate_tracks
 
 SHARED = Path("../shared")
 sys.path += [str(SHARED / "bench"), "tests"]
-from builders import from_truth  # noqa: E402
 from score_voices import gains, si_sdr, soundtrack  # noqa: E402
+
+from support.builders import from_truth  # noqa: E402
 
 SCENES = sorted({path.parent for path in SHARED.glob("bench/suite/*/voice-*.flac")})
 READERS = sorted((SHARED / "data/speech").iterdir())

@@ -7,16 +7,14 @@ import time
 from pathlib import Path
 
 import numpy as np
-import suite
-from long import analyse
-from looping import looped
-from media import cpu_seconds, plain_decode
-from processes import TALKSPOT, measure
 
 import talkspot
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from resaving import Source, painter, write
+from benchmarks.long import analyse
+from benchmarks.media import cpu_seconds, plain_decode
+from support import suite
+from support.looping import looped
+from support.processes import TALKSPOT, measure
+from support.resaving import Source, painter, write
 
 FOUR_FACES = suite.video("spatial-scene2-1")
 

@@ -14,7 +14,7 @@ from talkspot.arrays import Array, moving_mean
 from talkspot.audio.spectra import downmix, mel_powers
 from talkspot.audio.speech import hear_speech
 from talkspot.clock import FRAME_RATE, SAMPLES_PER_FRAME
-from talkspot.inference.lipsync import synchrony
+from talkspot.features.synchrony import synchrony
 from talkspot.media.decode import pictures, sound
 from talkspot.media.probe import probe
 from talkspot.models import Networks

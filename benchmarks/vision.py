@@ -6,9 +6,9 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from media import cpu_seconds, plain_decode
 from sklearn.metrics import roc_auc_score
 
+from benchmarks.media import cpu_seconds, plain_decode
 from talkspot.inference.identity import NOBODY, Gallery
 from talkspot.media.decode import pictures
 from talkspot.media.probe import probe

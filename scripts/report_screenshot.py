@@ -1,7 +1,6 @@
 """Makes docs/images/report.png from a real analysis of the demo clip. Run it from the repo root; it needs chromium."""
 
 import io
-import sys
 import tempfile
 from pathlib import Path
 
@@ -9,10 +8,8 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import talkspot
+from support.browsing import chromium
 from talkspot.demo import VIDEO
-
-sys.path.append("tests")
-from browsing import chromium
 
 IMAGE = Path("docs/images/report.png")
 WIDTH, HEIGHT = 1280, 930

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from resaving import RATE, Source, painter, write
 from typer.testing import CliRunner
 
 import talkspot
+from support.resaving import RATE, Source, painter, write
 from talkspot import demo
 from talkspot.cli import app
 

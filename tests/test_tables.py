@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from talkspot import TalkspotError
-from talkspot.tables import read_rows
+from talkspot.formats.tables import read_rows
 
 COLUMNS = ("time", "x", "y")
 

@@ -15,7 +15,7 @@ from talkspot.media.decode import pictures, sound
 from talkspot.media.probe import probe
 from talkspot.models import Networks
 from talkspot.vision import boxes, detector, lips, mesh
-from talkspot.vision.follower import Follower
+from talkspot.vision.tracking.template import TemplateTracker
 
 _CROP = 2 * lips.PATCH_PIXELS  # room to shift and stretch the patch
 _MARGIN = 4  # frames kept on each side of a sentence
@@ -41,7 +41,7 @@ def read_sentence(path: Path, networks: Networks) -> Sentence:
     start, stop = max(spoken[0] - _MARGIN, 0), min(spoken[-1] + _MARGIN, len(frames))
     face = detector.scan(networks, frames[start])[0]
     fitted = mesh.fit(networks, frames[start], face.box, face.pose[2]) or face
-    head, mouths = Follower(frames[start], face.box, fitted.mouth, fitted.pose[2]), []
+    head, mouths = TemplateTracker(frames[start], face.box, fitted.mouth, fitted.pose[2]), []
     for picture in frames[start:stop]:
         if mouths:
             head.follow(picture, facing=True)

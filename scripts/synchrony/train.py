@@ -18,7 +18,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from talkspot.audio.spectra import MEL_BANDS, SLICES_PER_FRAME
-from talkspot.inference.lipsync_network import BLOCKS, WEIGHTS, lip_inputs, sound_inputs
+from talkspot.features.synchrony_network import BLOCKS, WEIGHTS, lip_inputs, sound_inputs
 from talkspot.models import Networks
 
 MEMBERS, HIDDEN, EMBEDDING = 3, 64, 16
@@ -74,7 +74,7 @@ class Convolution(nn.Module):
 
 
 class Tower(nn.Module):
-    """The trainable twin of `lipsync_network.embed`."""
+    """The trainable twin of `synchrony_network.embed`."""
 
     def __init__(self, inputs: int) -> None:
         super().__init__()

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from talkspot.errors import TalkspotError as TalkspotError
     from talkspot.folder import save as save
     from talkspot.pipeline.analyze import analyze as analyze
-    from talkspot.pipeline.batch import batch as batch
+    from talkspot.pipeline.batch.run import batch as batch
     from talkspot.pipeline.calibrate import calibrate as calibrate
     from talkspot.pipeline.live import LiveFeed as LiveFeed
     from talkspot.pipeline.live import stream as stream
@@ -27,7 +27,7 @@ _HOMES = {
     "TalkspotError": "talkspot.errors",
     "WeightedGaussianMixture": "talkspot.stats.estimator",
     "analyze": "talkspot.pipeline.analyze",
-    "batch": "talkspot.pipeline.batch",
+    "batch": "talkspot.pipeline.batch.run",
     "calibrate": "talkspot.pipeline.calibrate",
     "load": "talkspot.result",
     "reassign": "talkspot.result",

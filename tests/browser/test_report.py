@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from browsing import CHROMIUM, chromium
-from builders import conversation, recording, result
-from forms import FORMS
 from PIL import Image
 from playwright.sync_api import expect
-from resaving import Source, write
-from testcard import number_on, write_card
 
+from support.browsing import CHROMIUM, chromium
+from support.builders import conversation, recording, result
+from support.forms import FORMS
+from support.resaving import Source, write
+from support.testcard import number_on, write_card
 from talkspot.folder import save
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")

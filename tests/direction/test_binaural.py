@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from rigs import turn
 
+from support.rigs import turn
 from talkspot.audio.binaural import FREQUENCIES, binaural
 from talkspot.clock import SAMPLE_RATE, SAMPLES_PER_FRAME
 

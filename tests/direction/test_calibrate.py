@@ -8,17 +8,17 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from resaving import add_sound, encode_sound
-from rigs import HEIGHT, TURN, WIDTH, tour
 from typer.testing import CliRunner
 
+from support.resaving import add_sound, encode_sound
+from support.rigs import HEIGHT, TURN, WIDTH, tour
 from talkspot import TalkspotError
 from talkspot.audio.binaural import binaural
 from talkspot.cli import app
 from talkspot.clock import FRAME_RATE, SAMPLE_RATE
-from talkspot.inference.soundmap.learned import learn
+from talkspot.localisation.calibration import learn
+from talkspot.localisation.calibration_file import load_calibration
 from talkspot.pipeline.calibrate import calibrate, read_positions
-from talkspot.pipeline.calibration_file import load_calibration
 from talkspot.result.model import Person, Result
 
 FORMAT_1 = Path(__file__).with_name("format-1.npz")  # `calibrate` on PLACES; never made again

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from rigs import TURN, WIDTH, conversation, turn
 
+from support.rigs import TURN, WIDTH, conversation, turn
 from talkspot.audio.binaural import binaural
-from talkspot.inference.soundmap import self_calibrate
+from talkspot.localisation import self_calibrate
 
 SEATS, ORDER = np.array([130, 300, 520]), [0, 1, 2, 1, 0, 2] * 2
 

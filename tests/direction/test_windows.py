@@ -3,7 +3,7 @@ import pytest
 
 from talkspot.audio.points import SoundPoints
 from talkspot.errors import TalkspotError
-from talkspot.inference.windows import WindowSettings, localise
+from talkspot.localisation.windows import WindowSettings, localise
 
 SEATS = np.array([[100.0, 200], [330, 150], [540, 220]])
 FRAMES = 25  # two windows and a half

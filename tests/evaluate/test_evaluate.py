@@ -1,7 +1,6 @@
 import json
 from dataclasses import replace
 
-import builders
 import numpy as np
 import pytest
 from hypothesis import assume, given, settings
@@ -10,6 +9,7 @@ from pyannote.core import Annotation, Segment, Timeline
 from pyannote.metrics.diarization import DiarizationErrorRate
 from typer.testing import CliRunner
 
+from support import builders
 from talkspot import TalkspotError
 from talkspot.cli import app
 from talkspot.evaluate import evaluate

@@ -1,16 +1,15 @@
 import csv
 from dataclasses import replace
 
-import ava_scorer
-import builders
 import numpy as np
 import pytest
 
+from support import ava_scorer, builders
 from talkspot import TalkspotError
 from talkspot.evaluate import evaluate
 from talkspot.export import export
-from talkspot.export.ava import read_ava
 from talkspot.folder import save
+from talkspot.formats.ava import read_ava
 from talkspot.result import load, reassign, rename
 
 TALK = builders.conversation(source=builders.recording("-5KQ6.mp4"))

@@ -1,10 +1,10 @@
 """The user's own face tracks through the real analysis, the export and the scorer."""
 
-import ava_scorer
 import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+from support import ava_scorer
 from talkspot import TalkspotError, demo
 from talkspot.cli import app
 from talkspot.evaluate import evaluate

@@ -5,7 +5,6 @@ import re
 import sys
 from urllib.parse import unquote
 
-import builders
 import matplotlib
 import pandas as pd
 import pympi
@@ -16,6 +15,7 @@ from hypothesis import strategies as st
 from praatio import textgrid
 from typer.testing import CliRunner
 
+from support import builders
 from talkspot import TalkspotError
 from talkspot.cli import app
 from talkspot.export import export, plot_timeline, to_annotation, to_pandas

@@ -1,13 +1,13 @@
 import html
 import json
 
-import builders
 import pytest
 import webvtt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
+from support import builders
 from talkspot import TalkspotError
 from talkspot.cli import app
 from talkspot.export import export, read_transcript, with_speakers

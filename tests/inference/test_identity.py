@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 import pytest
-from staging import clip, close_up, filmed, put, room, watch
 
+from support.staging import clip, close_up, filmed, put, room, watch
 from talkspot.inference import identity
 from talkspot.inference.identity import NOBODY, Gallery
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from rooms import RATE, decibels, heard, span, voice
 
-from talkspot.inference import separation_stream
+from support.rooms import RATE, decibels, heard, span, voice
 from talkspot.inference.cues.spectrogram import COST, log_evidence
-from talkspot.inference.separation_guide import Talker
-from talkspot.inference.separation_stream import separate_tracks
+from talkspot.separation import stream
+from talkspot.separation.guide import Talker
+from talkspot.separation.stream import separate_tracks
 
 FIRST, SECOND = [(0.5, 6.5)], [(5.0, 11.5)]
 
@@ -36,8 +36,8 @@ def worst(true, found, start, end, rate=RATE):
 
 @pytest.fixture
 def short_blocks(monkeypatch):
-    monkeypatch.setattr(separation_stream, "BLOCK", 24)
-    monkeypatch.setattr(separation_stream, "LOOK_AHEAD", 2)
+    monkeypatch.setattr(stream, "BLOCK", 24)
+    monkeypatch.setattr(stream, "LOOK_AHEAD", 2)
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,11 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-import sampling
-from sampling import draw
 from scipy import integrate, stats
 
-from talkspot.inference.cast import Cast
+from support import sampling
+from support.sampling import draw
+from talkspot.inference.assignment import assign_roles
 from talkspot.inference.cues.binaural import BinauralCue
 from talkspot.inference.cues.count import CountCue
 from talkspot.inference.cues.faces import FaceCue
@@ -18,7 +18,7 @@ from talkspot.inference.cues.signature import SignatureCue
 from talkspot.inference.cues.synchrony import SynchronyCue
 from talkspot.inference.cues.voice import VoiceCue
 from talkspot.inference.identity import Gallery
-from talkspot.inference.roles import assign_roles
+from talkspot.inference.registry import SpeakerRegistry
 from talkspot.inference.settings import Settings
 
 CUES = [FaceCue, MotionCue, CountCue, LipCue, SynchronyCue, VoiceCue, MfccCue, SignatureCue, BinauralCue]
@@ -106,7 +106,7 @@ def test_three_speak_at_once():
 
 def test_a_crowd_of_thirty_keeps_the_chain_small():
     drawn = draw(400, people=30, speech=(0.001, 0.03))
-    cast = Cast(Gallery(count=30))
+    cast = SpeakerRegistry(Gallery(count=30))
     roles = assign_roles(drawn.observations, drawn.synchrony, cast, Settings(), last=True)
     model, scene = replace(drawn, screen=roles.screen).model(roles.speaking)
     belief = model.fit([kind(scene) for kind in (CountCue, LipCue, VoiceCue)], 3)

@@ -1,33 +1,33 @@
-"""Ids, merges and lateness, on made-up verdicts and clocks."""
+"""Ids, merges and lateness, on made-up decisions and clocks."""
 
 import numpy as np
 import pytest
-from builders import recording
 
-from talkspot.inference.cast import Cast
-from talkspot.inference.verdict import Verdict
+from support.builders import recording
+from talkspot.inference.chunk_result import ChunkResult
+from talkspot.inference.registry import SpeakerRegistry
 from talkspot.pipeline.live.lines import LINGER, Roll
 from talkspot.pipeline.live.pace import SKIP, Load, Pace
 from talkspot.pipeline.live.record import Record
 
 
-def verdict(frames, speaking):
+def decision(frames, speaking):
     """Each key speaks so surely throughout. Those from 0 up show a face."""
     keys, ones = list(speaking), np.ones((frames, len(speaking)))
     box = ones[..., None] * [[100 * key, 0, 100 * key + 50, 50] if key >= 0 else [np.nan] * 4 for key in keys]
-    return Verdict(keys, box, box[..., :2], ones * list(speaking.values()), ones, ones)
+    return ChunkResult(keys, box, box[..., :2], ones * list(speaking.values()), ones, ones)
 
 
 def test_a_merged_id_is_announced_once_and_never_used_again():
-    cast, record = Cast(), Record()
-    roll = Roll(cast)
+    registry, record = SpeakerRegistry(), Record()
+    roll = Roll(registry)
 
     def say(first, speaking):
-        record.add_frames(verdict(2, speaking), first)
-        return [row["person"] for row in roll.rows(verdict(2, speaking), first)]
+        record.add_frames(decision(2, speaking), first)
+        return [row["person"] for row in roll.rows(decision(2, speaking), first)]
 
     assert say(0, {-1: 0.9, 1: 0.1, 0: 0.2, -2: 0.1}) == ["P1", "P2", "P3"] * 2
-    cast.merge(-1, 1)
+    registry.merge(-1, 1)
     assert list(roll.merges(2)) == [{"event": "merge", "time": 0.08, "merged": "P3", "into": "P2"}]
     assert not list(roll.merges(2))
     assert say(2, {0: 0.2, 1: 0.1, -3: 0.8}) == ["P1", "P2", "P4"] * 2
@@ -39,19 +39,19 @@ def test_a_merged_id_is_announced_once_and_never_used_again():
 
 
 def test_a_voice_passes_its_id_to_a_face_that_has_none():
-    roll = Roll(cast := Cast())
-    list(roll.rows(verdict(1, {-1: 0.9}), 0))
-    cast.merge(-1, 0)
+    roll = Roll(registry := SpeakerRegistry())
+    list(roll.rows(decision(1, {-1: 0.9}), 0))
+    registry.merge(-1, 0)
     assert not list(roll.merges(1))
-    assert [row["person"] for row in roll.rows(verdict(1, {0: 0.9}), 1)] == ["P1"]
+    assert [row["person"] for row in roll.rows(decision(1, {0: 0.9}), 1)] == ["P1"]
 
 
 def test_rows_pause_during_a_long_absence():
-    roll = Roll(Cast())
-    list(roll.rows(verdict(1, {0: 0.1}), 0))
-    absent = list(roll.rows(Verdict.of_nobody(2 * LINGER, {}), 1))
+    roll = Roll(SpeakerRegistry())
+    list(roll.rows(decision(1, {0: 0.1}), 0))
+    absent = list(roll.rows(ChunkResult.of_nobody(2 * LINGER, {}), 1))
     assert [(row["person"], row["x1"], row["speaking"]) for row in absent] == [("P1", None, 0)] * LINGER
-    assert [row["person"] for row in roll.rows(verdict(1, {0: 0.1}), 1 + 2 * LINGER)] == ["P1"]
+    assert [row["person"] for row in roll.rows(decision(1, {0: 0.1}), 1 + 2 * LINGER)] == ["P1"]
 
 
 def simulate(arrivals, cost):

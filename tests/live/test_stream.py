@@ -8,13 +8,13 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from pacing import paced
 
 import talkspot
+from support.pacing import paced
 from talkspot import TalkspotError, demo
 from talkspot.clock import frames_in
 from talkspot.evaluate import evaluate
-from talkspot.media import inlets
+from talkspot.media.live import sources
 from talkspot.pipeline.live import analysis, pace
 from talkspot.result.frames_csv import COLUMNS
 
@@ -83,7 +83,7 @@ def test_python_yields_the_same_and_saves_when_closed(whole, tmp_path):
 
 @pytest.mark.usefixtures("patient")
 def test_a_paced_stream_is_decided_as_it_comes_and_may_die(tmp_path, monkeypatch):
-    monkeypatch.setattr(inlets, "DEAD_AFTER", 2.0)
+    monkeypatch.setattr(sources, "DEAD_AFTER", 2.0)
     lines, warnings = [], []
     with paced(demo.VIDEO, seconds=3.5, hang_up=False) as source:
         for line in talkspot.stream(source.url, tmp_path, warn=warnings.append):

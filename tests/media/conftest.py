@@ -1,6 +1,7 @@
 import pytest
-from resaving import Source
-from testcard import write_card
+
+from support.resaving import Source
+from support.testcard import write_card
 
 
 @pytest.fixture(scope="session")

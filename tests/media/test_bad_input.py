@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from resaving import RATE, write, write_sound
-from testcard import FPS, Reading, card
 
+from support.resaving import RATE, write, write_sound
+from support.testcard import FPS, Reading, card
 from talkspot.errors import TalkspotError
 from talkspot.media.decode import decode, sound
 from talkspot.media.probe import fingerprint, probe

@@ -3,10 +3,10 @@
 import av
 import numpy as np
 import pytest
-from forms import FORMS
-from resaving import RATE, write, write_sound
-from testcard import FPS, HEIGHT, PATCHES, SECONDS, WIDTH, Reading, chirps
 
+from support.forms import FORMS
+from support.resaving import RATE, write, write_sound
+from support.testcard import FPS, HEIGHT, PATCHES, SECONDS, WIDTH, Reading, chirps
 from talkspot.media.decode import decode, pictures, sound
 from talkspot.media.picture import Picture, Window
 from talkspot.media.probe import probe

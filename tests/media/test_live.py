@@ -10,14 +10,14 @@ from contextlib import contextmanager, suppress
 
 import numpy as np
 import pytest
-from resaving import RATE, write
-from testcard import FPS, HEIGHT, SKIN, WIDTH, Reading, card, chirps
 
+from support.resaving import RATE, write
+from support.testcard import FPS, HEIGHT, SKIN, WIDTH, Reading, card, chirps
 from talkspot.errors import TalkspotError
-from talkspot.media import inlets
 from talkspot.media.decode import decode
 from talkspot.media.feed import Feed
-from talkspot.media.live import open_live
+from talkspot.media.live import sources
+from talkspot.media.live.reader import open_live
 from talkspot.media.picture import Picture
 from talkspot.media.probe import probe
 
@@ -95,7 +95,7 @@ def test_nothing_waits_for_data_that_is_not_needed_yet(capture):
 
 
 def test_dead_stream_ends_with_a_warning(capture, monkeypatch):
-    monkeypatch.setattr(inlets, "DEAD_AFTER", 1.0)
+    monkeypatch.setattr(sources, "DEAD_AFTER", 1.0)
     content, warnings = capture.read_bytes(), []
 
     def send(client):
@@ -138,7 +138,7 @@ def test_refusals_keep_an_address_s_secrets(short_card, tmp_path):
 def test_standard_input_is_read_and_ctrl_c_ends_the_wait(capture):
     script = """
 import signal
-from talkspot.media.live import open_live
+from talkspot.media.live.reader import open_live
 signal.signal(signal.SIGINT, signal.default_int_handler)
 try:
     with open_live("-") as live:
@@ -159,9 +159,9 @@ except KeyboardInterrupt:
 
 def test_camera_and_microphone_are_put_on_one_clock(monkeypatch):
     """FFmpeg's signal generators stand in for devices, with clocks a day apart."""
-    camera = inlets.Device("lavfi", "testsrc=size={}:rate=25,realtime,setpts=PTS+86400/TB", None)
-    microphone = inlets.Device("lavfi", "sine={}:r=44100,arealtime", "440")
-    monkeypatch.setitem(inlets.DEVICES, sys.platform, (camera, microphone))
+    camera = sources.Device("lavfi", "testsrc=size={}:rate=25,realtime,setpts=PTS+86400/TB", None)
+    microphone = sources.Device("lavfi", "sine={}:r=44100,arealtime", "440")
+    monkeypatch.setitem(sources.DEVICES, sys.platform, (camera, microphone))
     seen, heard = 0.0, []
     with open_live("camera:64x48", warn=pytest.fail) as live:
         assert (live.recording.width, live.recording.channels, live.recording.sample_rate) == (64, 1, 44_100)

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from testcard import PATCHES, card
 
+from support.testcard import PATCHES, card
 from talkspot.media.geometry import Geometry
 from talkspot.media.picture import Picture, Screen, Window
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from forms import FORMS
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from testcard import Reading
 
+from support.forms import FORMS
+from support.testcard import Reading
 from talkspot.media.decode import decode
 from talkspot.media.decoders import PictureDecoder
 from talkspot.media.probe import probe

@@ -11,8 +11,9 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-import network_inputs
 import numpy as np
+
+from support import network_inputs
 
 MESH_GRAPH = """
 input_stream: "image"

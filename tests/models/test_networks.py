@@ -5,12 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-import network_inputs
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from typer.testing import CliRunner
 
+from support import network_inputs
 from talkspot.cli import app
 from talkspot.errors import TalkspotError
 from talkspot.models import CATALOGUE, LIP_POINTS, Networks

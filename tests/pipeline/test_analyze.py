@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from resaving import Source, painter, write, write_sound
 
 import talkspot
+from support.resaving import Source, painter, write, write_sound
 from talkspot import demo
 from talkspot.evaluate import evaluate
 from talkspot.result import CueUse

@@ -9,14 +9,14 @@ from contextlib import ExitStack
 
 import pytest
 from filelock import FileLock
-from mishaps import excerpt, killer
 from typer.testing import CliRunner
 
 import talkspot
+from support.mishaps import excerpt, killer
 from talkspot.cli import app
-from talkspot.pipeline.batch import batch
-from talkspot.pipeline.batch_job import Job, run
-from talkspot.pipeline.batch_plan import find_videos, result_folders
+from talkspot.pipeline.batch.job import Job, run
+from talkspot.pipeline.batch.plan import find_videos, result_folders
+from talkspot.pipeline.batch.run import batch
 from talkspot.pipeline.options import Options
 
 FILES = {".batch.json", "frames.csv", "report.html", "result.json", "speakers.rttm"}

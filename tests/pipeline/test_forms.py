@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from agreement import Scene
-from forms import FORMS, Saved, Source
-from resaving import RATE, write, write_sound
 from typer.testing import CliRunner
 
 import talkspot
+from support.agreement import Scene
+from support.forms import FORMS, Saved, Source
+from support.resaving import RATE, write, write_sound
 from talkspot import TalkspotError, demo
 from talkspot.cli import app
 

@@ -1,11 +1,11 @@
 from fractions import Fraction
 
 import av
-import builders
 import cv2
 import numpy as np
 import pytest
 
+from support import builders
 from talkspot import TalkspotError
 from talkspot.media.decode import pictures
 from talkspot.media.probe import probe

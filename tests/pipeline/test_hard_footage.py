@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from acting import Place, Take, drawn_actors
-from hard_footage import SCENES
 
 import talkspot
+from support.acting import Place, Take, drawn_actors
+from support.hard_footage import SCENES
 
 
 @pytest.mark.parametrize("name", SCENES)

@@ -12,17 +12,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from mishaps import excerpt, killer
 
 import talkspot
+from support.mishaps import excerpt, killer
 from talkspot.demo import TRUTH_RTTM, VIDEO
 from talkspot.evaluate import evaluate
+from talkspot.features import chunker
 from talkspot.models import Networks
-from talkspot.pipeline import cutter
 from talkspot.pipeline.options import Options
 from talkspot.pipeline.resume import Checkpoint
 
-IN_PIECES = "from talkspot.pipeline import cutter; cutter.MOST_STEPS = 2; from talkspot.cli import main; main()"
+IN_PIECES = "from talkspot.features import chunker; chunker.MOST_STEPS = 2; from talkspot.cli import main; main()"
 
 
 @pytest.fixture(autouse=True)
@@ -36,7 +36,7 @@ def checkpoints(tmp_path, monkeypatch):
 @contextmanager
 def in_pieces():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(cutter, "MOST_STEPS", 2)
+        patch.setattr(chunker, "MOST_STEPS", 2)
         yield
 
 
@@ -116,11 +116,11 @@ def test_a_part_is_on_the_clock_of_the_whole_and_keeps_to_its_threads(threads):
 
 def test_sound_that_outlasts_the_pictures_is_analysed_as_it_comes(tmp_path, monkeypatch):
     video, pieces = excerpt(tmp_path / "short.mp4", 19, pictures=lambda time: time < 2), []
-    monkeypatch.setattr(cutter, "STILL", 3.0)
+    monkeypatch.setattr(chunker, "STILL", 3.0)
     save = Checkpoint.save
     monkeypatch.setattr(Checkpoint, "save", lambda self, *saved: (pieces.append(saved), save(self, *saved)))
-    finish = cutter.Senses.finish
-    monkeypatch.setattr(cutter.Senses, "finish", lambda self: (pieces.append("the end"), finish(self)))
+    finish = chunker.FeatureExtractor.finish
+    monkeypatch.setattr(chunker.FeatureExtractor, "finish", lambda self: (pieces.append("the end"), finish(self)))
     with in_pieces():
         result = talkspot.analyze(video, threads=1)
     assert pieces.index("the end") == 2

@@ -8,9 +8,9 @@ import subprocess
 import sys
 
 import pytest
-from mishaps import excerpt
 
 import talkspot
+from support.mishaps import excerpt
 from talkspot.result.storage import OWN_FILES, stored
 
 resource = pytest.importorskip("resource")

@@ -4,14 +4,14 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import av
-import builders
 import numpy as np
 import pytest
 import soundfile
-from resaving import add_sound, encode_sound
-from rooms import decibels, heard, span, voice
 from typer.testing import CliRunner
 
+from support import builders
+from support.resaving import add_sound, encode_sound
+from support.rooms import decibels, heard, span, voice
 from talkspot.cli import app
 from talkspot.errors import TalkspotError
 from talkspot.folder import save

@@ -1,4 +1,4 @@
-"""The crew of threads, and the limits on the libraries' own."""
+"""The stages of threads, and the limits on the libraries' own."""
 
 import threading
 
@@ -6,25 +6,25 @@ import cv2
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from talkspot.pipeline.threads import Crew, single_threaded_libraries
+from talkspot.pipeline.threads import StageThreads, single_threaded_libraries
 
 
 def test_the_caller_makes_its_own_items_while_the_only_helper_is_busy():
     free = threading.Event()
-    with Crew(2) as crew:
-        crew.behind(free.wait)
-        assert list(crew.ahead(iter(range(100)))) == list(range(100))
+    with StageThreads(2) as stages:
+        stages.behind(free.wait)
+        assert list(stages.ahead(iter(range(100)))) == list(range(100))
         free.set()
 
 
 @pytest.mark.parametrize("threads", [1, 2, 8])
 def test_an_error_in_any_stage_reaches_the_caller(threads):
-    with Crew(threads) as crew:
+    with StageThreads(threads) as stages:
         with pytest.raises(ZeroDivisionError):
-            list(crew.ahead(1 / n for n in range(-50, 1)))
+            list(stages.ahead(1 / n for n in range(-50, 1)))
         with pytest.raises(ZeroDivisionError):
-            crew.behind(lambda: 1 / 0)
-            crew.catch_up()
+            stages.behind(lambda: 1 / 0)
+            stages.catch_up()
 
 
 def test_libraries_stay_limited_until_the_last_of_two_analyses_ends():

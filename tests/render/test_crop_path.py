@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from builders import person, result
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from support.builders import person, result
 from talkspot.render.crop_path import crop_path
 
 LEFT, RIGHT = (100, 80, 180, 180), (440, 90, 520, 190)

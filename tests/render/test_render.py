@@ -6,12 +6,12 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
-from builders import person, result
-from forms import FORMS, Source
-from resaving import RATE, painter, write
-from testcard import LEAF, PATCHES, SECONDS, SKIN, SKY, card, chirps, number_on, write_card
 from typer.testing import CliRunner
 
+from support.builders import person, result
+from support.forms import FORMS, Source
+from support.resaving import RATE, painter, write
+from support.testcard import LEAF, PATCHES, SECONDS, SKIN, SKY, card, chirps, number_on, write_card
 from talkspot.cli import app
 from talkspot.errors import TalkspotError
 from talkspot.folder import save

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from builders import conversation, person, result
 from typer.testing import CliRunner
 
+from support.builders import conversation, person, result
 from talkspot.cli import app
 from talkspot.errors import TalkspotError
 from talkspot.folder import save

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from builders import assert_same, conversation, person, recording, result
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from support.builders import assert_same, conversation, person, recording, result
 from talkspot.errors import TalkspotError
 from talkspot.folder import check_destination, save
 from talkspot.result import load, locate_source, reassign, rename

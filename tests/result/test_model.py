@@ -4,10 +4,10 @@ from pathlib import PureWindowsPath
 
 import numpy as np
 import pytest
-from builders import conversation, person, result
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
+from support.builders import conversation, person, result
 from talkspot.errors import TalkspotError
 from talkspot.folder import save
 from talkspot.result import csv_text, file_name, load, rename, rttm_text

@@ -1,9 +1,9 @@
 """A few suite scenes of each family. The limits leave room for another processor, not for a wrong speaker."""
 
 import pytest
-import suite
 
 import talkspot
+from support import suite
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 import pytest
-from agreement import Scene
-from forms import FORMS, Source
 
 import talkspot
+from support.agreement import Scene
+from support.forms import FORMS, Source
 
 SHARED = Path(__file__).parents[3] / "shared"
 SCENE = SHARED / "bench/suite/spatial-scene2-1"

@@ -74,7 +74,7 @@ def test_the_objective_never_falls(seed, d, k, shape, with_prior):
     x, w = blobs(400, d, seed=seed, apart=2)
     points = mixture.WeightedPoints(x, w, shape)
     *_, start = mixture.starts(points, w, 4.0, np.random.default_rng(seed).random((1, k)))
-    objective = mixture.fit(points, start, mixture.Settings(15, 0.0, 5.0 * with_prior, 3.0)).objective
+    objective = mixture.fit(points, start, mixture.EmSettings(15, 0.0, 5.0 * with_prior, 3.0)).objective
     assert np.diff(objective).min() > -1e-8
     assert objective[-1] > objective[0]
 
@@ -84,7 +84,7 @@ def test_bic_finds_the_number_of_clusters():
     fitted = WeightedGaussianMixture("bic", weight_model="fixed", n_init=2, random_state=0).fit(x)
     assert fitted.n_components_ == 4
     points, draws = mixture.WeightedPoints(x, 0 * w + 1, None), np.random.default_rng(0).random((3, 6))
-    assert mixture.sweep(points, w, 4.0, draws, mixture.Settings()).bic == pytest.approx(fitted.bic(x), abs=1)
+    assert mixture.sweep(points, w, 4.0, draws, mixture.EmSettings()).bic == pytest.approx(fitted.bic(x), abs=1)
 
 
 def test_outliers_lose_their_weight_and_do_not_move_the_mean():

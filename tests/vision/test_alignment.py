@@ -1,10 +1,10 @@
 import cv2
 import numpy as np
 import pytest
-import staging
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from support import staging
 from talkspot.vision import alignment
 
 REGION = np.array([32, 24, 96, 80])

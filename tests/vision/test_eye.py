@@ -6,8 +6,8 @@ from functools import cache
 import cv2
 import numpy as np
 import pytest
-from staging import clip, filmed, networks, picture, put, room, spans, talking, truth, watch
 
+from support.staging import clip, filmed, networks, picture, put, room, spans, talking, truth, watch
 from talkspot.vision import boxes
 from talkspot.vision.eye import Eye
 from talkspot.vision.sightings import Faces

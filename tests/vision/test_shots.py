@@ -1,7 +1,8 @@
 import cv2
 import numpy as np
 import pytest
-from staging import clip, close_up, filmed, put, room, spans, watch
+
+from support.staging import clip, close_up, filmed, put, room, spans, watch
 
 
 def dim(image):

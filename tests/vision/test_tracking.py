@@ -1,8 +1,8 @@
 import cv2
 import numpy as np
 import pytest
-from staging import put, room, spans, watch
 
+from support.staging import put, room, spans, watch
 from talkspot.vision import boxes
 
 

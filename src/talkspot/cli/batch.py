@@ -40,7 +40,7 @@ def batch(
     from talkspot.pipeline.threads import NO_POOLS
 
     os.environ.update(NO_POOLS)
-    from talkspot.pipeline import batch as pipeline
+    from talkspot.pipeline.batch import run as pipeline
 
     chosen = options.given(context, "inputs", "output", "workers", "scheduler")
     with progress_bar() as progress:

@@ -11,9 +11,10 @@ import numpy as np
 from talkspot.arrays import Array
 from talkspot.clock import FRAME_RATE
 from talkspot.errors import TalkspotError
-from talkspot.export.rows import rows_about
+from talkspot.formats.rows import rows_about
+from talkspot.formats.tables import Row
 from talkspot.result import Result
-from talkspot.tables import Row, read_text
+from talkspot.text_files import read_text
 
 FIELDS = ("type", "file id", "channel", "onset", "duration", "word", "subtype", "name", "confidence", "lookahead")
 OTHER_TYPES = re.compile(r"SPKR-INFO|SEGMENT|NOSCORE|NO_RT_METADATA|(NON-)?LEXEME|NON-SPEECH|FILLER|EDIT|IP|SU|CB|A/P")

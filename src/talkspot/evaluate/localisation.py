@@ -10,8 +10,8 @@ import numpy as np
 
 from talkspot.clock import FRAME_RATE, frames_in
 from talkspot.errors import TalkspotError
+from talkspot.formats.tables import Row, read_rows
 from talkspot.result import Result
-from talkspot.tables import Row, read_rows
 
 Point = tuple[float, float]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from talkspot.arrays import Array
 from talkspot.errors import TalkspotError
-from talkspot.export.ava import POSITIVE, read_ava, speaking_scores
+from talkspot.formats.ava import POSITIVE, read_ava, speaking_scores
 from talkspot.result import Result
 
 

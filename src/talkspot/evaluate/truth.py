@@ -8,7 +8,7 @@ from talkspot.evaluate.diarization import DiarizationScore, score_diarization
 from talkspot.evaluate.localisation import LocalisationScore, score_localisation
 from talkspot.evaluate.precision import PrecisionScore, score_precision
 from talkspot.result import Result
-from talkspot.tables import read_text
+from talkspot.text_files import read_text
 
 Score = DiarizationScore | PrecisionScore | LocalisationScore
 

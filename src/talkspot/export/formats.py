@@ -4,14 +4,14 @@ import json
 from pathlib import Path
 
 from talkspot.errors import TalkspotError
-from talkspot.export.ava import write_ava
-from talkspot.export.speakers import REACH, with_speakers
-from talkspot.export.subtitles import write_turns_vtt, write_vtt
-from talkspot.export.tiers import write_eaf, write_textgrid
-from talkspot.export.transcript import read_transcript
-from talkspot.export.turns import write_csv
 from talkspot.files import replacing
+from talkspot.formats.ava import write_ava
+from talkspot.formats.tiers import write_eaf, write_textgrid
+from talkspot.formats.turn_table import write_csv
+from talkspot.formats.webvtt import write_turns_vtt, write_vtt
 from talkspot.result import Result, check_output
+from talkspot.transcript.read import read_transcript
+from talkspot.transcript.speakers import REACH, with_speakers
 
 WRITERS = {"eaf": write_eaf, "textgrid": write_textgrid, "vtt": write_turns_vtt, "csv": write_csv}
 

@@ -9,7 +9,7 @@ import numpy as np
 from talkspot.arrays import runs
 from talkspot.clock import FRAME_RATE
 from talkspot.errors import TalkspotError
-from talkspot.export.turns import TurnRow, turn_rows
+from talkspot.formats.turn_table import TurnRow, turn_rows
 from talkspot.result import Result, rttm_text
 from talkspot.result.colours import colour
 from talkspot.result.frames_csv import COLUMNS, CUE_PREFIX

@@ -8,8 +8,8 @@ import numpy as np
 
 from talkspot.arrays import Array
 from talkspot.clock import frames_in
-from talkspot.inference.false_faces import SignsOfLife
 from talkspot.inference.identity_views import View, log_ratios, most_varied, pooled, summarise
+from talkspot.inference.liveness import Liveness
 from talkspot.vision.sightings import Faces, Looks, Sightings
 
 NOBODY = -1
@@ -28,12 +28,12 @@ class _Face:
     apart: set[int] = field(default_factory=set)  # the faces it was seen with
     number: int = NOBODY
     last_frame: int = 0
-    signs: SignsOfLife = field(default_factory=SignsOfLife)
+    signs: Liveness = field(default_factory=Liveness)
 
 
 @dataclass
 class Gallery:
-    """Everyone seen so far, numbered from 0. Give it the stretches of one recording in order."""
+    """Everyone seen so far, numbered from 0. Give it the chunks of one recording in order."""
 
     trusting: bool = False  # every track is a person, as when the user gives the faces
     recognising: bool = True  # otherwise only their voices can join two tracks
@@ -45,7 +45,7 @@ class Gallery:
     def identify(self, sightings: Sightings) -> dict[int, int]:
         """The person that each track shows, or NOBODY for false detections, photographs and posters.
 
-        A track that is NOBODY may become someone in a later stretch, once it has moved or been recognised.
+        A track that is NOBODY may become someone in a later chunk, once it has moved or been recognised.
         """
         faces, looks = sightings.faces, sightings.looks
         if not len(faces):
@@ -113,7 +113,7 @@ class Gallery:
         face = self._face(track)
         self._tracks[track] = self._key(track), int(rows.frame[-1])
         face.last_frame = max(face.last_frame, int(rows.frame[-1]))
-        face.signs += SignsOfLife.of(rows, looks)
+        face.signs += Liveness.of(rows, looks)
         if len(looks) and self.recognising:
             view = summarise(looks, rows.box[-1], in_company)
             face.views[track] = face.views[track].updated(view) if track in face.views else view
@@ -172,5 +172,7 @@ def _rows_by_track(tracks: Array) -> dict[int, Array]:
 
 def _seen_together(faces: Faces) -> list[tuple[int, int]]:
     """The pairs of tracks that share a frame, the lower number first."""
-    casts = {tuple(sorted(cast.tolist())) for cast in np.split(faces.track, np.flatnonzero(np.diff(faces.frame)) + 1)}
-    return sorted({pair for cast in casts for pair in itertools.combinations(cast, 2)})
+    casts = {
+        tuple(sorted(registry.tolist())) for registry in np.split(faces.track, np.flatnonzero(np.diff(faces.frame)) + 1)
+    }
+    return sorted({pair for registry in casts for pair in itertools.combinations(registry, 2)})

@@ -1,4 +1,4 @@
-"""From the observations of one stretch to who speaks in it, where and when."""
+"""From the observations of one chunk to who speaks in it, where and when."""
 
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -7,8 +7,11 @@ import numpy as np
 
 from talkspot.arrays import Array
 from talkspot.audio.signature import Signatures
+from talkspot.features.observations import Observations
+from talkspot.features.synchrony import Synchrony, synchrony
+from talkspot.inference.assignment import assign_roles
 from talkspot.inference.belief import Belief
-from talkspot.inference.cast import Cast
+from talkspot.inference.chunk_result import ChunkResult, contribution, mouths
 from talkspot.inference.cues.binaural import BinauralCue
 from talkspot.inference.cues.count import CountCue
 from talkspot.inference.cues.cue import Cue, NoEvidence, Scene
@@ -20,15 +23,12 @@ from talkspot.inference.cues.signature import SignatureCue
 from talkspot.inference.cues.spectrogram import SpectrogramCue
 from talkspot.inference.cues.synchrony import SynchronyCue
 from talkspot.inference.cues.voice import VoiceCue
-from talkspot.inference.lipsync import Synchrony, synchrony
-from talkspot.inference.memory import Knowledge
 from talkspot.inference.model import TemporalModel
-from talkspot.inference.roles import assign_roles
+from talkspot.inference.registry import SpeakerRegistry
 from talkspot.inference.settings import CUES, Settings
-from talkspot.inference.soundmap import SoundMap, self_calibrate
-from talkspot.inference.verdict import Verdict, contribution, mouths
-from talkspot.inference.windows import WindowSettings, localise
-from talkspot.observations import Observations
+from talkspot.inference.statistics import Statistics
+from talkspot.localisation import SoundMap, self_calibrate
+from talkspot.localisation.windows import WindowSettings, localise
 
 PLACING: tuple[type[Cue], ...] = (FaceCue, MotionCue)
 HEARING: tuple[type[Cue], ...] = (CountCue, LipCue, SynchronyCue, VoiceCue, MfccCue, SignatureCue)
@@ -37,39 +37,50 @@ REFINING: tuple[type[Cue], ...] = (BinauralCue, SpectrogramCue)  # learned from 
 
 @dataclass(frozen=True)
 class Fit:
-    """A verdict, and what may be learned from it."""
+    """A decision, and what may be learned from it."""
 
-    verdict: Verdict
+    decision: ChunkResult
     synchrony: Synchrony
     signatures: Signatures | str
     sound_map: SoundMap | str | None = None  # that was used, or why none was
     cues: tuple[Cue, ...] = ()
     belief: Belief | None = None  # these three are empty where nobody is seen or heard
 
-    def lessons(self, frames: Array) -> list[Knowledge]:
-        """What the frames marked in (T,) teach about each of the verdict's people."""
-        taught = [cue.lessons(self.belief, frames) for cue in self.cues] if self.belief else []
-        people = range(len(self.verdict.keys))
+    def statistics(self, frames: Array) -> list[Statistics]:
+        """What the frames marked in (T,) teach about each of the decision's people."""
+        taught = [cue.statistics(self.belief, frames) for cue in self.cues] if self.belief else []
+        people = range(len(self.decision.keys))
         return [{name: sums[n] for lesson in taught for name, sums in lesson.items()} for n in people]
 
 
-def infer(observations: Observations, cast: Cast, settings: Settings, *, last: bool = True) -> Verdict:
-    """Analyse the next stretch of a recording, and add what it teaches to `cast`."""
-    fitted = fit(replace(observations, sightings=cast.identify(observations.sightings)), cast, settings, last=last)
-    verdict = fitted.verdict
+def infer(
+    observations: Observations, registry: SpeakerRegistry, settings: Settings, *, last: bool = True
+) -> ChunkResult:
+    """Analyse the next chunk of a recording, and add what it teaches to `registry`."""
+    fitted = fit(
+        replace(observations, sightings=registry.identify(observations.sightings)), registry, settings, last=last
+    )
+    decision = fitted.decision
     if fitted.belief:
         spoke = fitted.belief.speaking.max(0) >= 0.5  # only they are worth remembering
-        for key, lesson in compress(zip(verdict.keys, fitted.lessons(np.ones(len(observations))), strict=True), spoke):
-            cast.add(key, lesson)
-        earlier = 0 if cast.offset_evidence is None else cast.offset_evidence
-        cast.offset_evidence = earlier + fitted.synchrony.offset_evidence
-    return verdict
+        for key, lesson in compress(
+            zip(decision.keys, fitted.statistics(np.ones(len(observations))), strict=True), spoke
+        ):
+            registry.add(key, lesson)
+        earlier = 0 if registry.offset_evidence is None else registry.offset_evidence
+        registry.offset_evidence = earlier + fitted.synchrony.offset_evidence
+    return decision
 
 
 def fit(
-    observations: Observations, cast: Cast, settings: Settings, *, last: bool, lags: dict[int, Array] | None = None
+    observations: Observations,
+    registry: SpeakerRegistry,
+    settings: Settings,
+    *,
+    last: bool,
+    lags: dict[int, Array] | None = None,
 ) -> Fit:
-    """Analyse a stretch whose faces have their keys. `cast` gains merges and the sound's map, but no lessons.
+    """Analyse a chunk whose faces have their keys. `registry` gains merges and the sound's map, but no statistics.
 
     `lags` is the evidence from elsewhere for each person's delay between lips and sound.
     """
@@ -77,13 +88,13 @@ def fit(
     faces = observations.sightings.faces
     if "appearance" not in settings.off:
         notes["appearance"] = (True, "") if len(faces) else (False, "no face shows")
-    in_step = synchrony(faces, observations.mels, observations.speech, cast.offset_evidence, lags)
-    roles = assign_roles(observations, in_step, cast, settings, last)
+    in_step = synchrony(faces, observations.mels, observations.speech, registry.offset_evidence, lags)
+    roles = assign_roles(observations, in_step, registry, settings, last)
     if not roles.keys:
-        return Fit(Verdict.of_nobody(len(observations), notes), in_step, roles.signatures)
+        return Fit(ChunkResult.of_nobody(len(observations), notes), in_step, roles.signatures)
     model = TemporalModel(roles.screen, roles.speaking)
     observations = replace(observations, signatures=roles.signatures)
-    scene = Scene(observations, roles.screen, in_step, cast.memory(roles.keys), model.belief)
+    scene = Scene(observations, roles.screen, in_step, registry.memory(roles.keys), model.belief)
 
     def build(kinds: tuple[type[Cue], ...]) -> list[Cue]:
         cues = []
@@ -98,12 +109,12 @@ def fit(
     model.fit(placing := build(PLACING), settings.sweeps)
     model.fit(cues := build(HEARING), settings.sweeps)
     if "binaural" not in settings.off:
-        scene = replace(scene, sound_map=_sound_map(scene, cast, settings))
+        scene = replace(scene, sound_map=_sound_map(scene, registry, settings))
     if refining := build(REFINING):
         model.fit(cues := placing + cues + refining, settings.sweeps)
 
     belief = model.belief
-    verdict = Verdict(
+    decision = ChunkResult(
         keys=roles.keys,
         box=scene.screen.by_person(scene.screen.faces.box),
         mouth=mouths(belief, scene.screen),
@@ -116,12 +127,12 @@ def fit(
         sound_offset=in_step.offset,
     )
     if settings.windows:
-        verdict = _by_windows(verdict, scene, settings.windows)
-    return Fit(verdict, in_step, roles.signatures, scene.sound_map, tuple(cues), belief)
+        decision = _by_windows(decision, scene, settings.windows)
+    return Fit(decision, in_step, roles.signatures, scene.sound_map, tuple(cues), belief)
 
 
-def _sound_map(scene: Scene, cast: Cast, settings: Settings) -> SoundMap | str:
-    """The rig's calibration, else this stretch's own, else that of an earlier one in the same shot."""
+def _sound_map(scene: Scene, registry: SpeakerRegistry, settings: Settings) -> SoundMap | str:
+    """The rig's calibration, else this chunk's own, else that of an earlier one in the same shot."""
     if isinstance(features := scene.observations.binaural, str):
         return features
     evidence = features, scene.belief.speaking.T, _seen_mouths(scene)
@@ -129,21 +140,21 @@ def _sound_map(scene: Scene, cast: Cast, settings: Settings) -> SoundMap | str:
         return settings.sound_map.objection(*evidence) or settings.sound_map
     own = self_calibrate(*evidence, scene.observations.size[0])
     if not isinstance(own, str):
-        cast.sound_map = own
-    elif cast.sound_map and (len(scene.screen.cuts) or cast.sound_map.objection(*evidence)):
-        cast.sound_map = None
-    return cast.sound_map or own
+        registry.sound_map = own
+    elif registry.sound_map and (len(scene.screen.cuts) or registry.sound_map.objection(*evidence)):
+        registry.sound_map = None
+    return registry.sound_map or own
 
 
 def _seen_mouths(scene: Scene) -> Array:
     return scene.screen.by_person(scene.screen.faces.mouth).transpose(1, 0, 2)
 
 
-def _by_windows(verdict: Verdict, scene: Scene, windows: WindowSettings) -> Verdict:
+def _by_windows(decision: ChunkResult, scene: Scene, windows: WindowSettings) -> ChunkResult:
     """The first paper's decisions in place of the temporal model's, which only served to calibrate the sound."""
     features, sound_map = scene.observations.binaural, scene.sound_map
     if isinstance(features, str) or isinstance(sound_map, str):
-        notes = verdict.notes | {"binaural": (False, str(sound_map))}
-        return replace(verdict, speaking=np.zeros_like(verdict.speaking), evidence={}, notes=notes)
+        notes = decision.notes | {"binaural": (False, str(sound_map))}
+        return replace(decision, speaking=np.zeros_like(decision.speaking), evidence={}, notes=notes)
     speaking, placed = localise(sound_map.locate(features), _seen_mouths(scene), scene.observations.size[0], windows)
-    return replace(verdict, speaking=speaking.T, mouth=placed.transpose(1, 0, 2), evidence={})
+    return replace(decision, speaking=speaking.T, mouth=placed.transpose(1, 0, 2), evidence={})

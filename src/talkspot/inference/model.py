@@ -9,7 +9,7 @@ from talkspot.arrays import Array
 from talkspot.inference.belief import Belief, Messages
 from talkspot.inference.cues.cue import Cue
 from talkspot.inference.dynamics import SeparateSwitches, Switches, Walks
-from talkspot.inference.screen import Screen
+from talkspot.inference.face_table import FaceTable
 from talkspot.stats.chains import states_among
 
 REACH = (1000, 20, 10)  # anyone may speak alone; two at once among the first 20 people, three among the first 10
@@ -20,7 +20,7 @@ TOLERANCE = 1e-3  # gain in the bound, per frame, below which the sweeps stop
 class TemporalModel:
     """Who speaks (A), who is visible (F), who moves (M) and where each mouth is (S), given any set of cues."""
 
-    def __init__(self, screen: Screen, speaking: Array) -> None:
+    def __init__(self, screen: FaceTable, speaking: Array) -> None:
         """Start from the face tracks and P(speaking) (T, N). Mean-field updates lock in, so the start matters."""
         guess = screen.mouths()
         people = speaking.shape[1]

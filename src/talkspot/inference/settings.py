@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from talkspot.errors import TalkspotError
-from talkspot.inference.soundmap import SoundMap
-from talkspot.inference.windows import WindowSettings
+from talkspot.localisation import SoundMap
+from talkspot.localisation.windows import WindowSettings
 
 CUES = (
     "faces",

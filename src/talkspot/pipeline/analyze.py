@@ -13,21 +13,21 @@ import numpy as np
 from talkspot.arrays import Array
 from talkspot.clock import FRAME_RATE, frames_in
 from talkspot.errors import TalkspotError
+from talkspot.features.chunker import Chunker, PaddedChunk
+from talkspot.features.extractor import FeatureExtractor
 from talkspot.folder import check_destination, save
-from talkspot.inference.cast import Cast
+from talkspot.inference.chunk_result import ChunkResult
 from talkspot.inference.infer import infer
+from talkspot.inference.registry import SpeakerRegistry
 from talkspot.inference.settings import Settings
-from talkspot.inference.verdict import Verdict
 from talkspot.media.decode import decode, sound
 from talkspot.media.picture import Picture
 from talkspot.media.samples import Samples
 from talkspot.pipeline.assembly import Assembly
-from talkspot.pipeline.cutter import Cutter, Piece
 from talkspot.pipeline.given_faces import GivenEye, read_given_faces
 from talkspot.pipeline.options import Options
 from talkspot.pipeline.resume import Checkpoint, with_unbroken_sound
-from talkspot.pipeline.senses import Senses
-from talkspot.pipeline.threads import Crew, single_threaded_libraries
+from talkspot.pipeline.threads import StageThreads, single_threaded_libraries
 from talkspot.progress import Progress, silent
 from talkspot.result import Result
 from talkspot.vision.detector import MAX_FACES
@@ -61,7 +61,7 @@ def analyze(
 
 
 class _Analysis:
-    """decode → cutter (the eye) → observe (the sound) → infer → assembly"""
+    """decode → chunker (the eye) → observe (the sound) → infer → assembly"""
 
     def __init__(self, video: Path | str, options: Options, progress: Progress) -> None:
         self.options, self.progress = options, progress
@@ -74,8 +74,8 @@ class _Analysis:
 
         self.first = first = frames_in(options.start)
         eye = GivenEye(networks, faces.boxes, first) if faces else Eye(networks, first)
-        self.cutter = Cutter(Senses(eye, recording.channels, first))
-        self.cast, self.assembly = Cast.empty(self.settings, given_faces=bool(faces)), Assembly()
+        self.chunker = Chunker(FeatureExtractor(eye, recording.channels, first))
+        self.registry, self.assembly = SpeakerRegistry.empty(self.settings, given_faces=bool(faces)), Assembly()
         self.damage: list[str] = []
         self.most_faces = 0  # at once
         self.pictures_from = 0.0
@@ -84,21 +84,21 @@ class _Analysis:
 
     def resume(self) -> None:
         if saved := self.checkpoint.load():
-            entries, (cutter, self.cast, damaged) = saved
-            self.cutter = self.checkpoint.thaw(cutter)
+            entries, (chunker, self.registry, damaged) = saved
+            self.chunker = self.checkpoint.thaw(chunker)
             for entry in entries:
                 self._assemble(*entry)
             # What a damaged file gives depends on where reading began.
-            self.pictures_from = 0.0 if damaged else self.cutter.picture_time - RUN_UP
+            self.pictures_from = 0.0 if damaged else self.chunker.picture_time - RUN_UP
             self.stage = "Analysing (resumed)"
 
     def run(self) -> None:
-        with Crew(self.options.thread_count) as crew, closing(self._watch(crew)) as items:
-            for piece in self.cutter.cut(items):
-                cutter = None if piece.last else self.checkpoint.freeze(self.cutter)
-                crew.behind(partial(self._decide, piece, cutter))
+        with StageThreads(self.options.thread_count) as stages, closing(self._watch(stages)) as items:
+            for piece in self.chunker.cut(items):
+                chunker = None if piece.last else self.checkpoint.freeze(self.chunker)
+                stages.behind(partial(self._decide, piece, chunker))
             self._report()
-            crew.catch_up()
+            stages.catch_up()
         self.progress(self.stage, self.decided / FRAME_RATE, self.decided / FRAME_RATE)
 
     def result(self) -> Result:
@@ -111,7 +111,7 @@ class _Analysis:
         warnings = [*(self.faces.warnings if self.faces else ()), *self.damage]
         if self.most_faces >= MAX_FACES and not self.faces:
             warnings.append(f"{path}: shows {MAX_FACES} faces at once, which is the limit; any more are left out")
-        people = self.assembly.people(self.cast)
+        people = self.assembly.people(self.registry)
         if (given := self.settings.people) not in (None, len(people)):
             warnings.append(f"{path.name}: {given} people were expected, but picture and sound hold {len(people)}")
         return Result(
@@ -126,43 +126,43 @@ class _Analysis:
             given_faces=self.faces.text if self.faces else "",
         )
 
-    def _watch(self, crew: Crew) -> Generator[Picture | Samples, None, None]:
+    def _watch(self, stages: StageThreads) -> Generator[Picture | Samples, None, None]:
         start, end = self.first / FRAME_RATE, self.options.end
         items = decode(self.recording, start=max(start, self.pictures_from), end=end, warn=self.damage.append)
         if self.pictures_from > start:
             items = with_unbroken_sound(items, sound(self.recording, start=start, end=end, warn=lambda _: None))
-        for count, item in enumerate(crew.ahead(items)):
+        for count, item in enumerate(stages.ahead(items)):
             if count % FRAME_RATE == 0:
                 self._report()
             yield item
 
-    def _decide(self, piece: Piece, cutter: bytes | None) -> None:
-        """Runs on a helper thread, which alone touches the cast and the assembly meanwhile."""
-        stretch = piece.stretch
-        observations = stretch.observe(self.recording, self.networks, self.options.channels)
-        settings = _wary(self.settings, (self.decided + len(stretch.frames)) / FRAME_RATE)
-        verdict = infer(observations, self.cast, settings, last=piece.last)
+    def _decide(self, piece: PaddedChunk, chunker: bytes | None) -> None:
+        """Runs on a helper thread, which alone touches the registry and the assembly meanwhile."""
+        chunk = piece.chunk
+        observations = chunk.observe(self.recording, self.networks, self.options.channels)
+        settings = _wary(self.settings, (self.decided + len(chunk.frames)) / FRAME_RATE)
+        decision = infer(observations, self.registry, settings, last=piece.last)
         most_faces = int(np.bincount(observations.sightings.faces.frame).max(initial=0))
-        entry = verdict, stretch.frames.start, stretch.sightings.cuts, piece.kept, most_faces
+        entry = decision, chunk.frames.start, chunk.sightings.cuts, piece.kept, most_faces
         self._assemble(*entry)
         if not piece.last:
-            self.checkpoint.save(entry, (cutter, self.cast, bool(self.damage)) if cutter else None)
+            self.checkpoint.save(entry, (chunker, self.registry, bool(self.damage)) if chunker else None)
 
-    def _assemble(self, verdict: Verdict, first_frame: int, cuts: Array, kept: slice, most_faces: int) -> None:
+    def _assemble(self, decision: ChunkResult, first_frame: int, cuts: Array, kept: slice, most_faces: int) -> None:
         self.most_faces = max(self.most_faces, most_faces)
-        self.assembly.add(verdict, first_frame, cuts, kept)
+        self.assembly.add(decision, first_frame, cuts, kept)
         self.decided += kept.stop - kept.start
 
     def _report(self) -> None:
         """In seconds of the recording."""
         end = min(filter(None, (self.options.end, self.recording.duration)), default=None)
         total = end and end - self.first / FRAME_RATE
-        done = (WATCHING * (self.cutter.senses.ready - self.first) + (1 - WATCHING) * self.decided) / FRAME_RATE
+        done = (WATCHING * (self.chunker.extractor.ready - self.first) + (1 - WATCHING) * self.decided) / FRAME_RATE
         self.progress(self.stage, min(done, total or done), total)
 
 
 def _wary(settings: Settings, seconds: float) -> Settings:
-    """The longer a recording, the more often a few odd phrases pass for someone unseen, who then stays for good."""
+    """The longer a recording, the more often a few odd segments pass for someone unseen, who then stays for good."""
     if settings.people:
         return settings
     return replace(settings, against_new_voices=min(WARINESS * math.log(max(seconds / SHORT, 1)), MOST_WARY))

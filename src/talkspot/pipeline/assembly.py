@@ -1,4 +1,4 @@
-"""The verdicts on a recording's stretches, joined into people."""
+"""The decisions on a recording's chunks, joined into people."""
 
 from dataclasses import dataclass, field, replace
 
@@ -6,8 +6,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from talkspot.arrays import Array
-from talkspot.inference.cast import Cast
-from talkspot.inference.verdict import Verdict
+from talkspot.inference.chunk_result import ChunkResult
+from talkspot.inference.registry import SpeakerRegistry
 from talkspot.result import CueUse, Person
 from talkspot.result.model import PAUSE
 from talkspot.vision.sightings import Portrait
@@ -15,38 +15,38 @@ from talkspot.vision.sightings import Portrait
 
 @dataclass
 class Assembly:
-    parts: list[tuple[int, Person]] = field(default_factory=list)  # a key in the cast, and its rows in one stretch
+    parts: list[tuple[int, Person]] = field(default_factory=list)  # a key in the registry, and its rows in one chunk
     portraits: dict[int, Portrait] = field(default_factory=dict)
     cues: dict[str, CueUse] = field(default_factory=dict)
     cuts: list[int] = field(default_factory=list)
     sound_offset: float | None = None
 
-    def add(self, verdict: Verdict, first_frame: int, cuts: Array, kept: slice = slice(None)) -> None:
-        """Take the `kept` rows of a verdict whose first row is `first_frame`."""
-        frames = range(first_frame, first_frame + len(verdict.speaking))[kept]
-        for n, key in enumerate(verdict.keys):
+    def add(self, decision: ChunkResult, first_frame: int, cuts: Array, kept: slice = slice(None)) -> None:
+        """Take the `kept` rows of a decision whose first row is `first_frame`."""
+        frames = range(first_frame, first_frame + len(decision.speaking))[kept]
+        for n, key in enumerate(decision.keys):
             box, mouth, visible, moving = (
                 column[kept, n].astype(np.float32)
-                for column in (verdict.box, verdict.mouth, verdict.visible, verdict.moving)
+                for column in (decision.box, decision.mouth, decision.visible, decision.moving)
             )
-            evidence = {cue: odds[kept, n].astype(np.float16) for cue, odds in verdict.evidence.items()}
-            speaking = verdict.speaking[kept, n].copy()
+            evidence = {cue: odds[kept, n].astype(np.float16) for cue, odds in decision.evidence.items()}
+            speaking = decision.speaking[kept, n].copy()
             rows = Person("", "", frames.start, box, mouth, speaking, visible, moving, evidence)
             self.parts.append((key, rows))
-        for key, portrait in verdict.portraits.items():
+        for key, portrait in decision.portraits.items():
             self.portraits[key] = max(self.portraits.get(key, portrait), portrait, key=lambda view: view.quality)
-        for cue, (used, note) in verdict.notes.items():
+        for cue, (used, note) in decision.notes.items():
             if cue not in self.cues or not self.cues[cue].used:
                 self.cues[cue] = CueUse(used, note)
         self.cuts += [cut for cut in cuts.tolist() if cut in frames]
-        self.sound_offset = self.sound_offset if verdict.sound_offset is None else verdict.sound_offset
+        self.sound_offset = self.sound_offset if decision.sound_offset is None else decision.sound_offset
 
-    def people(self, cast: Cast) -> tuple[Person, ...]:
+    def people(self, registry: SpeakerRegistry) -> tuple[Person, ...]:
         """In order of first appearance, and from left to right where several appear at once."""
         parts: dict[int, list[Person]] = {}
         for key, part in self.parts:
-            parts.setdefault(cast.resolve(key), []).append(part)
-        portraits = {cast.resolve(key): view.jpeg for key, view in sorted(self.portraits.items(), key=_quality)}
+            parts.setdefault(registry.resolve(key), []).append(part)
+        portraits = {registry.resolve(key): view.jpeg for key, view in sorted(self.portraits.items(), key=_quality)}
         people = [replace(person, portrait=portraits.get(key)) for key in parts if (person := _joined(parts[key]))]
         people.sort(key=lambda person: (person.first_frame, np.nan_to_num(person.box[0, 0], nan=np.inf)))
         return tuple(replace(person, id=f"P{i}", name=f"P{i}") for i, person in enumerate(people, 1))

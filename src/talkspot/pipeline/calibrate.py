@@ -9,15 +9,15 @@ from talkspot.arrays import Array
 from talkspot.audio.binaural import Binaural, binaural
 from talkspot.clock import FRAME_RATE, SAMPLE_RATE
 from talkspot.errors import TalkspotError
-from talkspot.inference.soundmap.learned import Calibration, learn
+from talkspot.formats.tables import read_rows
+from talkspot.localisation.calibration import Calibration, learn
+from talkspot.localisation.calibration_file import is_calibration, save_calibration
 from talkspot.media.decode import sound
 from talkspot.media.recording import Recording
 from talkspot.pipeline.analyze import analyze
-from talkspot.pipeline.calibration_file import is_calibration, save_calibration
 from talkspot.pipeline.options import Options
 from talkspot.progress import Progress, silent
 from talkspot.result import Result
-from talkspot.tables import read_rows
 
 _TRACK_GAP = 1.0  # seconds: rows that are closer than this follow a moving source
 _CHUNK = 60 * SAMPLE_RATE

@@ -9,17 +9,17 @@ import numpy as np
 from talkspot.arrays import Array, Table
 from talkspot.clock import FRAME_RATE, frames_in
 from talkspot.errors import TalkspotError
-from talkspot.export.ava import LATE, AvaFaces, read_ava
+from talkspot.formats.ava import LATE, AvaFaces, read_ava
 from talkspot.media.picture import Picture
 from talkspot.media.recording import Recording
 from talkspot.models import Networks
 from talkspot.vision import appearance, boxes, detector
 from talkspot.vision.detector import Detection
 from talkspot.vision.eye import Eye
-from talkspot.vision.ledger import Ledger
+from talkspot.vision.resampler import FrameResampler
 from talkspot.vision.sightings import Faces, Sightings
-from talkspot.vision.track import Track
-from talkspot.vision.tracker import Tracker
+from talkspot.vision.tracking.track import Track
+from talkspot.vision.tracking.tracker import Tracker
 
 LONGEST_STEP = 1.05  # seconds between two rows of a track; across a longer gap the face is unseen
 USUAL_POINTS = np.array([[0.3, 0.4], [0.7, 0.4], [0.5, 0.6], [0.35, 0.76], [0.65, 0.76]])  # in a frontal face's box
@@ -82,7 +82,7 @@ class GivenEye(Eye):
 
     def __init__(self, networks: Networks, given: Boxes, first_frame: int = 0) -> None:
         super().__init__(networks, first_frame)
-        self._tracker = _GivenTracker(networks, self._ledger, given)
+        self._tracker = _GivenTracker(networks, self._resampler, given)
         self._given, self._taken = given, first_frame
 
     def take(self, until: int) -> Sightings:
@@ -105,8 +105,8 @@ class GivenEye(Eye):
 class _GivenTracker(Tracker):
     """Looks only where it is told to. The detector merely places the eyes and mouth, where it can."""
 
-    def __init__(self, networks: Networks, ledger: Ledger, given: Boxes) -> None:
-        super().__init__(networks, ledger, first_number=0)
+    def __init__(self, networks: Networks, resampler: FrameResampler, given: Boxes) -> None:
+        super().__init__(networks, resampler, first_number=0)
         self._given = given
 
     def check(self, picture: Picture, patience: float) -> None:
@@ -119,7 +119,7 @@ class _GivenTracker(Tracker):
                 track = None  # the pixels led elsewhere, or the box jumped
             if track is None or track.is_due(picture.time, patience):
                 face = self._face(picture, given.box, row)
-                track = track or Track(number, picture, face, self._ledger)
+                track = track or Track(number, picture, face, self._resampler)
                 track.confirm(self._networks, picture, face, appearance.describe(picture, face.box), patience)
             track.report(picture.time)
             self._tracks.append(track)

@@ -7,11 +7,11 @@ from typing import Any
 
 from talkspot.errors import TalkspotError
 from talkspot.inference.settings import CUES, OFF_BY_DEFAULT, Settings
-from talkspot.inference.windows import WindowSettings
+from talkspot.localisation.calibration_file import load_calibration
+from talkspot.localisation.windows import WindowSettings
 from talkspot.media.probe import probe
 from talkspot.media.recording import Recording
 from talkspot.models import Networks
-from talkspot.pipeline.calibration_file import load_calibration
 from talkspot.pipeline.threads import cores
 from talkspot.progress import Progress
 

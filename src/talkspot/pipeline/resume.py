@@ -114,7 +114,7 @@ class Checkpoint:
 
 
 def with_unbroken_sound(items: Iterator[Picture | Samples], unbroken: Iterator[Samples]) -> Iterator[Picture | Samples]:
-    """Items read after a seek, each block of sound preceded by the same as read from the start. A Cutter takes those.
+    """Items read after a seek, each block of sound preceded by the same as read from the start. A Chunker takes those.
 
     AAC fills some bands with random noise, which a seek would change.
     """

@@ -13,13 +13,13 @@ from threadpoolctl import threadpool_limits
 
 from talkspot.errors import TalkspotError
 from talkspot.files import replacing
-from talkspot.inference.separation_guide import Talker
-from talkspot.inference.separation_stream import separate_tracks
 from talkspot.media.decode import sound
 from talkspot.media.recording import Recording
 from talkspot.progress import Progress, silent
 from talkspot.result import Person, Result, check_output, file_name, load, locate_source
 from talkspot.result.storage import BACKGROUND, VOICES
+from talkspot.separation.guide import Talker
+from talkspot.separation.stream import separate_tracks
 
 LARGEST_WAV = 2**32 - 2**16  # bytes of samples; sizes in its header have 32 bits
 

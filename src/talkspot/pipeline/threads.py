@@ -48,7 +48,7 @@ def single_threaded_libraries() -> Iterator[None]:
                 _limits.close()
 
 
-class Crew:
+class StageThreads:
     """The calling thread and its helpers, `threads` in all. Each stage runs in order, whichever thread runs it."""
 
     def __init__(self, threads: int) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from talkspot.arrays import Array
 from talkspot.render.camera import follow, widest
-from talkspot.render.direction import holds_floor, subjects
+from talkspot.render.shot_plan import holds_floor, subjects
 from talkspot.result import Result
 
 

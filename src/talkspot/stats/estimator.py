@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from talkspot.arrays import Array
 from talkspot.stats import mixture
-from talkspot.stats.mixture import Mixture, Posterior, Settings, WeightedPoints
+from talkspot.stats.mixture import EmSettings, Mixture, Posterior, WeightedPoints
 
 _WEIGHT_LIMIT = 1e100
 
@@ -112,7 +112,7 @@ class WeightedGaussianMixture(DensityMixin, BaseEstimator):  # type: ignore[misc
             sizes = [self.n_components]
 
         ridge = self.reg_covar * float(np.median(points.weight))
-        settings = Settings(self.max_iter, float(self.tol), ridge=ridge)
+        settings = EmSettings(self.max_iter, float(self.tol), ridge=ridge)
         random = check_random_state(self.random_state)
         starts = (self._start(points, size, ridge, random) for size in sizes for _ in range(self.n_init))
         best = min((mixture.fit(points, start, settings) for start in starts), key=lambda fit: fit.bic)

@@ -40,7 +40,7 @@ class Mixture(NamedTuple):
     covariances: Array  # (K, d, d)
 
 
-class Settings(NamedTuple):
+class EmSettings(NamedTuple):
     iterations: int = 100
     tolerance: float = 1e-3  # the gain per point at which EM stops
     prior_count: float = 0.0  # ν₀: each Σ_k is estimated as if from so many further points,
@@ -48,7 +48,7 @@ class Settings(NamedTuple):
     ridge: float = 0.0  # added to the diagonal of each Σ_k
 
 
-class Fit(NamedTuple):
+class MixtureFit(NamedTuple):
     mixture: Mixture
     objective: Array  # (iterations + 1,) the log likelihood with the covariance prior; EM never lowers it
     bic: float  # infinite where a covariance became singular
@@ -60,14 +60,14 @@ class Posterior(NamedTuple):
     log_density: Array  # (n,)
 
 
-def fit(points: WeightedPoints, start: Mixture, settings: Settings) -> Fit:
+def fit(points: WeightedPoints, start: Mixture, settings: EmSettings) -> MixtureFit:
     mixture = Mixture(start.proportions.copy(), start.means.copy(), start.covariances.copy())
     objective = np.empty(settings.iterations + 1)
     data = points.columns, points.weight, points.shape
     options = settings.prior_count, settings.prior_variance, settings.ridge, settings.tolerance
     steps, likelihood = em(*data, *mixture, *options, objective, _NO_COLUMNS, _NOTHING, _NOTHING)
     score = math.inf if math.isnan(likelihood) else bic(likelihood + points.total_constant, mixture, points.n)
-    return Fit(mixture, objective[: steps + 1] + points.total_constant, score)
+    return MixtureFit(mixture, objective[: steps + 1] + points.total_constant, score)
 
 
 def posterior(points: WeightedPoints, mixture: Mixture) -> Posterior:
@@ -97,7 +97,7 @@ def starts(points: WeightedPoints, chance: Array, variance: float, draws: Array)
             yield Mixture(proportions, means[:k], covariances[:k])
 
 
-def sweep(points: WeightedPoints, chance: Array, variance: float, draws: Array, settings: Settings) -> Fit:
+def sweep(points: WeightedPoints, chance: Array, variance: float, draws: Array, settings: EmSettings) -> MixtureFit:
     """The fit with the lowest BIC among those from all `starts`."""
     fits = (fit(points, start, settings) for start in starts(points, chance, variance, draws))
     return min(fits, key=lambda fit: fit.bic)

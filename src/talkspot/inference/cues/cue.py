@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from talkspot.arrays import Array
+from talkspot.features.observations import Observations
+from talkspot.features.synchrony import Synchrony
 from talkspot.inference.belief import Belief, Messages
-from talkspot.inference.lipsync import Synchrony
-from talkspot.inference.memory import Knowledge, Memory
-from talkspot.inference.screen import Screen
-from talkspot.inference.soundmap import SoundMap
-from talkspot.observations import Observations
+from talkspot.inference.face_table import FaceTable
+from talkspot.inference.statistics import PriorStatistics, Statistics
+from talkspot.localisation import SoundMap
 
 
 @dataclass(frozen=True)
@@ -18,9 +18,9 @@ class Scene:
     """All that a cue may be built from."""
 
     observations: Observations
-    screen: Screen
+    screen: FaceTable
     synchrony: Synchrony
-    memory: Memory
+    memory: PriorStatistics
     belief: Belief  # as it stands when the cue joins
     sound_map: SoundMap | str = "the turns have not settled"
 
@@ -52,6 +52,6 @@ class Cue(ABC):
     def maximise(self, belief: Belief) -> None:  # noqa: B027
         """M-step for the cue's parameters, where it has any."""
 
-    def lessons(self, belief: Belief, frames: Array) -> Knowledge:
-        """Sums (N, ...) over the frames marked in (T,), which later stretches get back from their memory."""
+    def statistics(self, belief: Belief, frames: Array) -> Statistics:
+        """Sums (N, ...) over the frames marked in (T,), which later chunks get back from their memory."""
         return {}

@@ -12,8 +12,8 @@ import numpy as np
 from talkspot.arrays import Array, moving_mean
 from talkspot.inference.belief import Belief, Messages
 from talkspot.inference.cues.cue import Cue, NoEvidence, Scene
-from talkspot.inference.memory import Knowledge
-from talkspot.inference.screen import Screen
+from talkspot.inference.face_table import FaceTable
+from talkspot.inference.statistics import Statistics
 
 TEMPER = 0.35
 SPAN = 5  # frames
@@ -22,7 +22,7 @@ DEVIATION = 0.5  # σ
 PAUSE = 0.02  # ρ
 FIDGET = 0.08  # the usual π
 PRIOR_WEIGHT = 10  # of the usual values, in tempered frames
-MOST_REMEMBERED = 50  # likewise, of earlier stretches: light and distance change
+MOST_REMEMBERED = 50  # likewise, of earlier chunks: light and distance change
 UNSEEN = -0.1  # log odds a frame: the camera tends to be on whoever speaks
 
 
@@ -43,7 +43,7 @@ class LipCue(Cue):
     def maximise(self, belief: Belief) -> None:
         self._estimate(self.prior + self._sums(belief, self.weight))
 
-    def lessons(self, belief: Belief, frames: Array) -> Knowledge:
+    def statistics(self, belief: Belief, frames: Array) -> Statistics:
         return {self.name: self._sums(belief, self.weight * frames[:, None])}
 
     def messages(self) -> Messages:
@@ -67,14 +67,14 @@ class LipCue(Cue):
         self.means, self.fidget = estimates[:2], estimates[2]  # (2, N) μ, (N,) π
 
 
-def usual_log_odds(screen: Screen) -> Array:
+def usual_log_odds(screen: FaceTable) -> Array:
     """(T, N) what the lips say for speaking, before anything is known of their owner."""
     level, weight = _read(screen)
     silent, speaking = np.log(_parts(level, USUAL, np.array([FIDGET])).sum(1))
     return weight * (speaking - silent)
 
 
-def _read(screen: Screen) -> tuple[Array, Array]:
+def _read(screen: FaceTable) -> tuple[Array, Array]:
     """(T, N) L, and its weight."""
     quality = screen.by_person(screen.faces.lip_quality, unseen=0)
     speed = screen.by_person(screen.faces.lip_motion, unseen=0)

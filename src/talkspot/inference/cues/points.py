@@ -13,7 +13,7 @@ from scipy.special import digamma, gammaln, softmax, xlogy
 from talkspot.arrays import Array
 from talkspot.inference.belief import Belief, Messages, outer
 from talkspot.inference.cues.cue import Cue
-from talkspot.inference.screen import Screen
+from talkspot.inference.face_table import FaceTable
 from talkspot.stats.spread import Spread
 
 WEIGHT_SHAPE = 2.0  # α_w
@@ -24,7 +24,7 @@ class PointCue(Cue):
     temper: ClassVar[float]
     chain: ClassVar[str]  # the field of Belief and Messages that says who is active
 
-    def __init__(self, frame: Array, position: Array, weight: Array, spread: float, screen: Screen) -> None:
+    def __init__(self, frame: Array, position: Array, weight: Array, spread: float, screen: FaceTable) -> None:
         self.frames, people = screen.row.shape
         self.frame, self.x = frame, position / screen.scale  # (K,), (K, d)
         self.d = d = position.shape[1]  # H keeps the first d coordinates

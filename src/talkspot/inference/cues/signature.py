@@ -10,8 +10,8 @@ from talkspot.audio.signature import BANDS
 from talkspot.inference.belief import Belief
 from talkspot.inference.cues.cue import NoEvidence, Scene
 from talkspot.inference.cues.shared import SharedSoundCue
-from talkspot.inference.memory import Knowledge
-from talkspot.inference.traits import place_trait
+from talkspot.inference.speaker_model import place_trait
+from talkspot.inference.statistics import Statistics
 from talkspot.stats.jit import kernel
 
 PRIOR_CELLS = 6  # in each band, the weight of the pattern of all the sound
@@ -25,7 +25,7 @@ class SignatureCue(SharedSoundCue):
         if isinstance(signatures := scene.observations.signatures, str):
             raise NoEvidence(signatures)
         super().__init__(scene, np.flatnonzero(signatures.vector.any((1, 2))))
-        self.places = place_trait(signatures, scene.observations.phrases, scene.memory)
+        self.places = place_trait(signatures, scene.observations.segments, scene.memory)
         if self.places.contrast(scene.belief.speaking) < LEAST_CONTRAST:  # the cue would only confirm its own start
             raise NoEvidence("everyone who speaks reaches the microphones alike")
         self.band, self.z = signatures.band[self.frames], signatures.vector[self.frames]
@@ -47,9 +47,9 @@ class SignatureCue(SharedSoundCue):
         log_prior = np.vdot(self.prior_count, log_determinant) - np.vdot(self.prior_scatter, inverse).real
         self.score_logs(log_density * self.heard, self.temper * float(log_prior))
 
-    def lessons(self, belief: Belief, frames: Array) -> Knowledge:
+    def statistics(self, belief: Belief, frames: Array) -> Statistics:
         sums = self._sums(self.owners(belief) * self.heard * frames[self.frames, None, None], self.quadratic)
-        return {self.name: sums} | self.places.lessons(belief.speaking * frames[:, None])
+        return {self.name: sums} | self.places.statistics(belief.speaking * frames[:, None])
 
     def _sums(self, owners: Array, quadratic: Array) -> Array:
         """(N, F, C² + 1) the scatter C Σ r z zᴴ / (zᴴ B⁻¹ z), and then the count Σ r."""

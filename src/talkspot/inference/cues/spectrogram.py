@@ -6,9 +6,9 @@ from talkspot.arrays import Array
 from talkspot.clock import FRAME_RATE, SAMPLE_RATE, SAMPLES_PER_FRAME
 from talkspot.inference.belief import Messages
 from talkspot.inference.cues.cue import Cue, NoEvidence, Scene
-from talkspot.inference.separation import REACH, listen, principal_channels
-from talkspot.inference.separation_guide import Talker
-from talkspot.inference.separation_stream import blocks, hop_at, who_speaks
+from talkspot.separation.guide import Talker
+from talkspot.separation.model import REACH, listen, principal_channels
+from talkspot.separation.stream import blocks, hop_at, who_speaks
 
 TEMPER = 0.01
 COST = 25.0  # nats a frame for each speaker, since one who speaks at no volume costs the likelihood nothing

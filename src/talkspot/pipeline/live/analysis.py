@@ -9,9 +9,10 @@ from typing import Any
 from talkspot import demo
 from talkspot.clock import FRAME_RATE, SAMPLE_RATE, frames_in
 from talkspot.errors import TalkspotError
+from talkspot.features.extractor import FeatureExtractor
 from talkspot.folder import check_destination, save
-from talkspot.inference.cast import Cast
 from talkspot.inference.infer import infer
+from talkspot.inference.registry import SpeakerRegistry
 from talkspot.inference.settings import Settings
 from talkspot.media.damage import Warn
 from talkspot.media.decode import decode
@@ -25,7 +26,6 @@ from talkspot.pipeline.live.record import Record
 from talkspot.pipeline.live.signals import uninterrupted
 from talkspot.pipeline.live.windows import Windows
 from talkspot.pipeline.options import Options
-from talkspot.pipeline.senses import Senses
 from talkspot.progress import Progress
 from talkspot.vision.eye import Eye
 
@@ -61,12 +61,12 @@ class Setup:
     def rehearse(self) -> None:
         """Load every network and compile every kernel, for which a source that has started would not wait."""
         recording, first = probe(demo.VIDEO), frames_in(11)
-        senses = Senses(Eye(self.networks, first), recording.channels, first)
-        senses.eye.hurry = True
+        extractor = FeatureExtractor(Eye(self.networks, first), recording.channels, first)
+        extractor.eye.hurry = True
         for item in decode(recording, start=11, end=15):  # two people speak
-            senses.feed(item)
-        observations = senses.take(senses.ready).observe(recording, self.networks, (0, 1))
-        infer(observations, Cast(), Settings(self.options.settings(recording).off))
+            extractor.feed(item)
+        observations = extractor.take(extractor.ready).observe(recording, self.networks, (0, 1))
+        infer(observations, SpeakerRegistry(), Settings(self.options.settings(recording).off))
 
 
 class Analysis:
@@ -74,9 +74,9 @@ class Analysis:
 
     def __init__(self, setup: Setup, recording: Recording, realtime: bool) -> None:
         self._setup, self._recording, self._pace = setup, recording, Pace() if realtime else None
-        self._senses = Senses(Eye(setup.networks), recording.channels, 0)
+        self._extractor = FeatureExtractor(Eye(setup.networks), recording.channels, 0)
         self._windows = Windows(
-            lambda stretch: stretch.observe(recording, setup.networks, setup.options.channels),
+            lambda chunk: chunk.observe(recording, setup.networks, setup.options.channels),
             setup.options.settings(recording),
             setup.record,
         )
@@ -89,29 +89,29 @@ class Analysis:
         if self._pace and (load := self._pace.arrived(position, time.monotonic(), waited)) != self._load:
             yield self._shed(load)
         self._sense(item, position)
-        senses, windows = self._senses, self._windows
+        extractor, windows = self._extractor, self._windows
         if self._load == Load.SKIPPING:
-            if senses.ready > senses.first_frame:
-                senses.take(senses.ready)
+            if extractor.ready > extractor.first_frame:
+                extractor.take(extractor.ready)
             return
 
         slower = HURRIED if self._load else 1
         yield self._review(slower * REVIEW_HOP)
-        while senses.ready >= senses.first_frame + slower * HOP:
+        while extractor.ready >= extractor.first_frame + slower * HOP:
             yield self._review(slower * REVIEW_HOP)
-            windows.add(senses.take(senses.first_frame + slower * HOP))
-            yield windows.decide(senses.first_frame - self._setup.lag)
+            windows.add(extractor.take(extractor.first_frame + slower * HOP))
+            yield windows.decide(extractor.first_frame - self._setup.lag)
 
     def finish(self) -> list[Line]:
         """The source has ended, so the last frames have all the lag that they will get."""
-        senses, windows = self._senses, self._windows
-        senses.finish()
+        extractor, windows = self._extractor, self._windows
+        extractor.finish()
         if self._load == Load.SKIPPING:
-            senses.take(max(senses.ready, senses.first_frame))
+            extractor.take(max(extractor.ready, extractor.first_frame))
             return self._shed(Load.HURRIED)
-        if senses.ready > senses.first_frame:
-            windows.add(senses.take(senses.ready))
-        return windows.decide(senses.first_frame) + self._review(1)
+        if extractor.ready > extractor.first_frame:
+            windows.add(extractor.take(extractor.ready))
+        return windows.decide(extractor.first_frame) + self._review(1)
 
     def save(self) -> None:
         """Write what has been decided so far, if a folder was asked for."""
@@ -125,22 +125,22 @@ class Analysis:
 
     def _review(self, hop: int) -> list[Line]:
         """It comes with the item after a decision, so that the lines of that decision do not wait for it."""
-        return self._windows.review() if self._senses.first_frame >= self._windows.reviewed + hop else []
+        return self._windows.review() if self._extractor.first_frame >= self._windows.reviewed + hop else []
 
     def _sense(self, item: Picture | Samples, position: float) -> None:
         if isinstance(item, Samples):
-            self._senses.feed(item)
+            self._extractor.feed(item)
             if self._picture is None or position < self._picture.time + FROZEN + HOP / FRAME_RATE:
                 return
             item = copy.copy(self._picture)
             item.time = position - FROZEN
         if self._picture is None or item.time > self._picture.time + GLANCE * (self._load == Load.SKIPPING):
-            self._senses.feed(item)
+            self._extractor.feed(item)
             self._picture = item
 
     def _shed(self, load: Load) -> list[Line]:
-        before, self._load, self._senses.eye.hurry = self._load, load, load > Load.FULL
-        name, start, now = self._recording.path.name, self._windows.decided, self._senses.first_frame
+        before, self._load, self._extractor.eye.hurry = self._load, load, load > Load.FULL
+        name, start, now = self._recording.path.name, self._windows.decided, self._extractor.first_frame
         if before == Load.SKIPPING:
             self._windows.skip(now)
             self._setup.warn(

@@ -8,8 +8,8 @@ import numpy as np
 
 from talkspot.arrays import Array
 from talkspot.clock import FRAME_RATE, frames_in
-from talkspot.inference.cast import Cast
-from talkspot.inference.verdict import Verdict
+from talkspot.inference.chunk_result import ChunkResult
+from talkspot.inference.registry import SpeakerRegistry
 from talkspot.result.frames_csv import COLUMNS
 
 Line = dict[str, Any]
@@ -23,18 +23,18 @@ def event(kind: str, frame: int, **details: object) -> Line:
 
 
 class Roll:
-    def __init__(self, cast: Cast) -> None:
+    def __init__(self, registry: SpeakerRegistry) -> None:
         self.ids: dict[int, str] = {}  # by key, in order of first appearance
-        self.resolve, self._given = cast.resolve, 0
+        self.resolve, self._given = registry.resolve, 0
         self._last_present: dict[int, int] = {}
 
-    def rows(self, verdict: Verdict, first: int) -> Iterator[Line]:
+    def rows(self, decision: ChunkResult, first: int) -> Iterator[Line]:
         """A line for each person present in each frame."""
-        chances = np.stack([verdict.speaking, verdict.visible, verdict.moving], 2).clip(0, 1)
-        values = np.concatenate([verdict.box.astype(float).round(1), verdict.mouth.round(1), chances], 2)  # (T, N, 9)
+        chances = np.stack([decision.speaking, decision.visible, decision.moving], 2).clip(0, 1)
+        values = np.concatenate([decision.box.astype(float).round(1), decision.mouth.round(1), chances], 2)  # (T, N, 9)
         for frame, people in enumerate(values, first):
-            self._call(verdict.keys, people, frame)
-            by_key = dict(zip(verdict.keys, people.tolist(), strict=True))
+            self._call(decision.keys, people, frame)
+            by_key = dict(zip(decision.keys, people.tolist(), strict=True))
             for key in self._last_present:
                 numbers = (None if math.isnan(number) else number for number in by_key.get(key, _ABSENT))
                 yield dict(zip(COLUMNS, (frame / FRAME_RATE, self.ids[key], *numbers), strict=True))

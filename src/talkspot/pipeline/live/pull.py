@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from talkspot.media.damage import Warn
-from talkspot.media.inlets import inlets_of
-from talkspot.media.live import open_live
+from talkspot.media.live.reader import open_live
+from talkspot.media.live.sources import live_sources
 from talkspot.pipeline.live.analysis import LAG, Analysis, Setup
 from talkspot.pipeline.live.lines import Line
 from talkspot.pipeline.threads import single_threaded_libraries
@@ -30,7 +30,7 @@ def stream(
     `source` is a file, "-" for standard input, an address such as "rtsp://...", or "camera" or "camera:NAME".
     With `output`, a result folder is written when the source ends, or when this generator is closed or interrupted.
     """
-    realtime = bool(inlets_of(source, microphone))
+    realtime = bool(live_sources(source, microphone))
     setup = Setup(output, lag, progress, warn, options)
     with single_threaded_libraries():
         if realtime:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from talkspot.arrays import Array
+from talkspot.inference.chunk_result import ChunkResult
 from talkspot.inference.settings import CUES
-from talkspot.inference.verdict import Verdict
 from talkspot.media.recording import Recording
 from talkspot.result import CueUse, Person, Result
 from talkspot.vision.sightings import Portrait
@@ -44,24 +44,24 @@ class Record:
             self._portraits[key] = max(self._portraits.get(key, view), view, key=lambda view: view.quality)
         self._cuts += cuts.tolist()
 
-    def add_notes(self, verdict: Verdict) -> None:
+    def add_notes(self, decision: ChunkResult) -> None:
         """From a review. A cue's last word is kept, unless that is to step aside after it was used."""
-        for cue, (used, note) in verdict.notes.items():
+        for cue, (used, note) in decision.notes.items():
             if used or cue not in self._cues or not self._cues[cue].used:
                 self._cues[cue] = CueUse(used, note)
-        if verdict.sound_offset is not None:
-            self._sound_offset = verdict.sound_offset
+        if decision.sound_offset is not None:
+            self._sound_offset = decision.sound_offset
 
-    def add_frames(self, verdict: Verdict, first: int) -> None:
-        rows = np.zeros(verdict.speaking.shape, _ROW)
-        rows["frame"], rows["key"] = first + np.arange(len(rows))[:, None], verdict.keys
+    def add_frames(self, decision: ChunkResult, first: int) -> None:
+        rows = np.zeros(decision.speaking.shape, _ROW)
+        rows["frame"], rows["key"] = first + np.arange(len(rows))[:, None], decision.keys
         for column in ("box", "mouth", "speaking", "visible", "moving"):
-            rows[column] = getattr(verdict, column)
-        for cue, odds in verdict.evidence.items():
+            rows[column] = getattr(decision, column)
+        for cue, odds in decision.evidence.items():
             rows["evidence"][..., CUES.index(cue)] = odds
         self._frames = first + len(rows)
         self._rows.write(rows.tobytes())
-        self._cues = {cue: CueUse(*use) for cue, use in verdict.notes.items()} | self._cues  # until a review has spoken
+        self._cues = {cue: CueUse(*use) for cue, use in decision.notes.items()} | self._cues
 
     def result(
         self, source: Recording, settings: dict[str, Any], ids: dict[int, str], resolve: Callable[[int], int]

@@ -1,0 +1,1 @@
+"""A chunk of observations, and the extractor that makes it."""

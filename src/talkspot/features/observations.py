@@ -1,0 +1,31 @@
+"""Everything that inference reads about a chunk of T frames, which are numbered from 0."""
+
+from dataclasses import dataclass
+
+from talkspot.arrays import Array
+from talkspot.audio.binaural import Binaural
+from talkspot.audio.segments import Segments
+from talkspot.audio.signature import Signatures
+from talkspot.vision.sightings import Sightings
+
+
+@dataclass(frozen=True)
+class Observations:
+    """A string stands where the recording cannot give a feature, and says why."""
+
+    size: tuple[int, int]  # the picture's width and height
+    sightings: Sightings
+    samples: Array  # (C, T · SAMPLES_PER_FRAME)
+    mels: Array  # (T, SLICES_PER_FRAME, MEL_BANDS) powers
+    count: Array  # (T, 3) P(nobody speaks), P(one does), P(more do)
+    segments: Segments
+    signatures: Signatures | str
+    binaural: Binaural | str
+
+    def __len__(self) -> int:
+        return len(self.count)
+
+    @property
+    def speech(self) -> Array:
+        """(T,) P(anyone speaks)"""
+        return 1 - self.count[:, 0]

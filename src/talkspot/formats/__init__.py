@@ -1,0 +1,1 @@
+"""Other tools' formats, each read and written in one file."""

@@ -1,0 +1,1 @@
+"""Live sources: pipes, streams, cameras and microphones."""

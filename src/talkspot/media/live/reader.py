@@ -1,0 +1,200 @@
+"""Pictures and sound as they arrive: from a file, a pipe, a stream's address, or a camera and microphone."""
+
+import threading
+import time
+import warnings
+from collections import deque
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from queue import Empty, Full, Queue
+from typing import NamedTuple
+
+from av.container import InputContainer
+from av.stream import Stream
+
+from talkspot.clock import SAMPLE_RATE
+from talkspot.errors import TalkspotError
+from talkspot.media.container import frame_rate, kind_of, sound_form, sound_stream, video_stream
+from talkspot.media.damage import Damage, Warn
+from talkspot.media.decode import decode
+from talkspot.media.decoders import PictureDecoder, SoundDecoder
+from talkspot.media.live.sources import LiveSource, live_sources
+from talkspot.media.packets import Demuxer, Packet
+from talkspot.media.picture import Picture, Screen
+from talkspot.media.probe import probe
+from talkspot.media.recording import Recording
+from talkspot.media.samples import Samples, SoundTrack
+
+WAITING_ITEMS = 8  # between the readers and the consumer
+SETTLING = 0.5  # seconds for which devices are read only to learn their clocks
+POLL = 0.1  # seconds between looks at whether to stop
+SOUND_DELAY = 2.0  # seconds by which sound may trail the picture before silence stands in for it
+PICTURE_DELAY = 30.0  # seconds of sound after which a source is taken to have no picture
+
+
+@dataclass(frozen=True)
+class Live:
+    """An open source. Iterate over it once."""
+
+    recording: Recording
+    is_file: bool  # then it waits for its reader, and nothing need ever be shed
+    items: Iterator[Picture | Samples]
+
+    def __iter__(self) -> Iterator[Picture | Samples]:
+        return self.items
+
+
+@contextmanager
+def open_live(
+    source: str | Path,
+    *,
+    microphone: str | None = None,
+    audio_track: int | None = None,
+    threads: int = 1,
+    warn: Warn = warnings.warn,
+) -> Iterator[Live]:
+    """Open a file, "-" for standard input, an address such as "rtsp://...", or "camera" or "camera:NAME".
+
+    Pictures and Samples come as from `decode`, in order of arrival. A stream that dies ends them, with a warning.
+    """
+    sources = live_sources(source, microphone)
+    if not sources:
+        recording = probe(source, audio_track=audio_track)
+        yield Live(recording, True, decode(recording, threads=threads, warn=warn))
+        return
+    with closing(_Readers(sources, audio_track, threads, warn)) as readers:
+        arrivals = iter(readers)
+        early = deque[Picture | Samples]()
+        for item in arrivals:
+            early.append(item)
+            if isinstance(item, Picture) or item.stop > PICTURE_DELAY * SAMPLE_RATE:
+                break
+        if not early or not isinstance(first := early[-1], Picture):
+            raise TalkspotError(f"{sources[0].name}: sent no picture that can be decoded")
+        sound = readers.sound
+        recording = Recording(
+            path=Path(sources[0].name),
+            width=first.width,
+            height=first.height,
+            duration=None,
+            frame_rate=readers.frame_rate,
+            sample_rate=sound.rate,
+            channels=sound.channels,
+            fingerprint="",
+            audio_track=sound.track,
+            audio_tracks=sound.tracks,
+        )
+        yield Live(recording, False, chain((early.popleft() for _ in range(len(early))), arrivals))
+
+
+class _Sound(NamedTuple):
+    channels: int
+    rate: int
+    track: int
+    tracks: int
+
+
+class _Readers:
+    """A thread for each source, so that the consumer never blocks inside FFmpeg, where Ctrl-C cannot reach it."""
+
+    frame_rate: float  # these two are known once the first item has come
+    sound: _Sound
+
+    def __init__(self, sources: list[LiveSource], audio_track: int | None, threads: int, warn: Warn) -> None:
+        self._sources, self._audio_track, self._threads, self._warn = sources, audio_track, threads, warn
+        self._queue = Queue[Picture | Samples | str | Exception | None](WAITING_ITEMS)
+        self._closed = threading.Event()
+        self._began = 0.0
+        self._all_open = threading.Barrier(len(sources), self._begin)
+        for source in sources:
+            threading.Thread(target=self._run, args=[source], name=source.name, daemon=True).start()
+
+    def __iter__(self) -> Iterator[Picture | Samples]:
+        """It ends when any source does: a camera is of no use without its microphone."""
+        while not self._closed.is_set():
+            try:
+                item = self._queue.get(timeout=POLL)
+            except Empty:
+                continue
+            if item is None:
+                return
+            if isinstance(item, Exception):
+                raise item
+            if isinstance(item, str):
+                self._warn(item)
+            else:
+                yield item
+
+    def close(self) -> None:
+        self._closed.set()
+        self._all_open.abort()
+
+    def _begin(self) -> None:
+        self._began = time.monotonic()
+
+    def _put(self, item: Picture | Samples | str | Exception | None) -> None:
+        while not self._closed.is_set():
+            with suppress(Full):
+                return self._queue.put(item, timeout=POLL)
+        return None
+
+    def _run(self, source: LiveSource) -> None:
+        try:
+            with source.open() as container:
+                self._read(source, container)
+        except Exception as error:  # the consumer raises it
+            self._put(error)
+        else:
+            self._put(None)
+
+    def _read(self, source: LiveSource, container: InputContainer) -> None:
+        video = video_stream(container, source.name) if "video" in source.kinds else None
+        audio = sound_stream(container, source.name, self._audio_track) if "audio" in source.kinds else None
+        if video:
+            self.frame_rate = frame_rate(video)
+        if audio:
+            tracks = container.streams.audio
+            self.sound = _Sound(*sound_form(audio), tracks.index(audio), len(tracks))
+        damage = Damage(source.name, self._put)
+        streams: list[Stream] = [stream for stream in (video, audio) if stream]
+        demuxer = Demuxer(container, streams, damage, None)
+        packets = iter(demuxer)
+        self._all_open.wait()
+        if source.device:
+            demuxer.zero = self._zero_of_device(demuxer, packets)
+        track = audio and SoundTrack(*sound_form(audio), SAMPLE_RATE)
+        decoders: dict[str, PictureDecoder | SoundDecoder] = {}
+        if video:
+            decoders["video"] = PictureDecoder(video, demuxer.zero, Screen(source.name), damage, self._threads)
+        if audio and track:
+            decoders["audio"] = SoundDecoder(audio, demuxer.zero, track, damage)
+        # A fragment of MP4 holds all its pictures before any of its sound, so there late sound is not lost sound.
+        fills = track if kind_of(container) != "mov" else None
+        for packet in packets:
+            for item in decoders[packet.stream.type].feed(packet):
+                if fills and isinstance(item, Picture):
+                    for block in fills.fill_until(item.time - SOUND_DELAY):
+                        self._put(block)
+                self._put(item)
+            if self._closed.is_set():
+                return
+        for decoder in decoders.values():
+            for item in decoder.feed(None):
+                self._put(item)
+        damage.finish()
+
+    def _zero_of_device(self, demuxer: Demuxer, packets: Iterator[Packet]) -> float:
+        """Each device stamps by a clock of its own, so tie it to ours by the packet that was quickest to arrive.
+
+        The first packets may have waited in a buffer while the other device opened. They are dropped.
+        """
+        zero = demuxer.zero - SETTLING
+        for _ in packets:
+            elapsed = time.monotonic() - self._began
+            zero = max(zero, demuxer.reach - elapsed)
+            if elapsed > SETTLING:
+                break
+        return zero + SETTLING

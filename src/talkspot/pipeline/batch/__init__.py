@@ -1,0 +1,1 @@
+"""Many videos: a result folder for each, and one summary."""

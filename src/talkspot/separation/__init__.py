@@ -1,0 +1,1 @@
+"""One voice a person, from the turns and the channels."""

@@ -1,0 +1,150 @@
+"""Separation of a recording of any length, block by block.
+
+All blocks share one grid of half-overlapping frames, so they join as smoothly as any two frames do.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from talkspot.arrays import Array
+from talkspot.separation.guide import Talker
+from talkspot.separation.model import EDGE, INSIDE, share_out
+
+HOP_MS = 128  # a frame is twice that: long enough to hold most of a room's echo
+MODELLED_BINS = 2049  # up to about 8 kHz
+BLOCK, LOOK_AHEAD = 256, 64  # frames: 33 s are given out after a fit to 41 s
+REMEMBERED = 32  # frames of each person speaking alone that are carried into later blocks
+SILENCE = 1e-9  # a frame with no louder bin has nothing to share out
+
+
+@dataclass(frozen=True)
+class Block:
+    frames: range  # those given out; frame i is centred on sample i · hop
+    times: Array  # (I,) seconds of those frames and of the look-ahead
+    x: Array  # (I, C, F)
+    samples: Array  # (C, n) the part of the recording that those frames complete
+
+
+def hop_at(rate: int) -> int:
+    return HOP_MS * max(1, round(rate / 1000))
+
+
+def blocks(chunks: Iterable[Array], rate: int) -> Iterator[Block]:
+    """The spectrogram of consecutive (C, n) chunks of sound."""
+    from scipy.fft import rfft
+
+    hop = hop_at(rate)
+
+    def block(samples: Array, first: int, last: bool) -> Block:
+        padded = np.pad(samples, ((0, 0), (0, hop + -samples.shape[1] % hop))) if last else samples
+        x = rfft(sliding_window_view(padded, 2 * hop, axis=1)[:, ::hop].swapaxes(0, 1) * _window(hop))
+        count = len(x) if last else BLOCK
+        complete = samples[:, hop * (first == 0) : None if last else count * hop]
+        return Block(range(first, first + count), (first + np.arange(len(x))) * hop / rate, x, complete)
+
+    waiting: list[Array] = []  # from where frame `first` begins
+    first, held, needed = 0, hop, (BLOCK + LOOK_AHEAD + 1) * hop
+    for chunk in chunks:
+        waiting = waiting or [np.zeros((len(chunk), hop), np.float32)]
+        waiting.append(chunk)
+        held += chunk.shape[1]
+        while held >= needed:
+            samples = np.concatenate(waiting, axis=1) if len(waiting) > 1 else waiting[0]
+            waiting, held = [samples[:, BLOCK * hop :]], held - BLOCK * hop
+            yield block(samples[:, :needed], first, last=False)
+            first += BLOCK
+    if waiting:
+        yield block(np.concatenate(waiting, axis=1), first, last=True)
+
+
+def separate_tracks(
+    chunks: Iterable[Array], rate: int, talkers: Sequence[Talker], *, rank_one: bool = False
+) -> Iterator[tuple[int, Array]]:
+    """A track's number and its next (C, n) samples: a track for each talker, and last the rest of the sound."""
+    from scipy.fft import irfft
+
+    hop, memory = hop_at(rate), _Memory()
+    tails: dict[int, Array] = {}  # the second half of each talker's latest frame
+    for block in blocks(chunks, rate):
+        (channels, length), count = block.samples.shape, len(block.frames)
+        rest = block.samples.copy()
+        for n, heard in enumerate(_parts(block, talkers, memory, rank_one)):
+            halves = np.zeros((channels, count + 1, hop), np.float32)
+            halves[:, 0] = tails.pop(n, 0)
+            if heard is not None:
+                frames, part = heard
+                pieces = (irfft(part, overwrite_x=True) * _window(hop)).swapaxes(0, 1)
+                halves[:, frames] += pieces[..., :hop]
+                halves[:, frames + 1] += pieces[..., hop:]
+                tails[n] = halves[:, count].copy()
+            voice = halves[:, int(block.frames.start == 0) :].reshape(channels, -1)[:, :length]
+            rest -= voice
+            yield n, voice
+        yield len(talkers), rest
+
+
+class _Memory:
+    """The latest frames in which each person spoke alone. They stand in where a block has only their overlaps."""
+
+    def __init__(self) -> None:
+        self._frames: dict[int, list[tuple[Array, int]]] = {}  # person -> spectrum (C, modelled) and place
+
+    def keep(self, person: int, x: Array, places: Array) -> None:
+        new = zip(
+            (spectrum.copy() for spectrum in x[-REMEMBERED:, :, :MODELLED_BINS]), places[-REMEMBERED:], strict=True
+        )
+        self._frames[person] = [*self._frames.get(person, []), *new][-REMEMBERED:]
+
+    def before(self, people: Array, x: Array, distance: Array, places: Array) -> tuple[Array, Array, Array]:
+        """The same arrays, with what is remembered of `people` put in front."""
+        recalled = [(row, *frame) for row, person in enumerate(people) for frame in self._frames.get(person, [])]
+        x = np.pad(x, ((len(recalled), 0), (0, 0), (0, 0)))
+        distance = np.pad(distance, ((0, 0), (len(recalled), 0)), constant_values=np.inf)
+        places = np.pad(places, ((0, 0), (len(recalled), 0)))
+        for i, (row, spectrum, place) in enumerate(recalled):
+            x[i, :, :MODELLED_BINS], distance[row, i], places[row, i] = spectrum, 0, place
+        return x, distance, places
+
+
+def _parts(
+    block: Block, talkers: Sequence[Talker], memory: _Memory, rank_one: bool
+) -> Iterator[tuple[Array, Array] | None]:
+    """For each talker, the frames given out in which they are heard and their spectra there, or None."""
+    people, frames, distance, places = who_speaks(block, talkers)
+    count = int(np.searchsorted(frames, len(block.frames)))  # how many of `frames` are given out
+    if count == 0:
+        yield from [None] * len(talkers)
+        return
+    if len(talkers) == 1:  # with nothing to pull apart, any filter could only do harm
+        yield frames[:count], block.x[frames[:count]]
+        return
+    x, all_distance, all_places = memory.before(people, block.x[frames], distance, places)
+    recalled = len(x) - len(frames)
+    parts = share_out(x, all_distance, all_places, modelled=min(MODELLED_BINS, x.shape[2]), rank_one=rank_one)
+    for n in range(len(talkers)):
+        if n in people:
+            heard, part = next(parts)
+            given = slice(*np.searchsorted(heard, [recalled, recalled + count]))
+            yield frames[heard[given] - recalled], part[given]
+        else:
+            yield None
+    alone = (distance <= INSIDE) & (np.sum(distance <= EDGE, axis=0) == 1) & (frames < len(block.frames))
+    for person, solo, place in zip(people, alone, places, strict=True):
+        memory.keep(person, block.x[frames[solo], :, :MODELLED_BINS], place[solo])
+
+
+def who_speaks(block: Block, talkers: Sequence[Talker]) -> tuple[Array, Array, Array, Array]:
+    """The talkers (N,) who speak in the block, the frames (I,) in which any does, and their distances and places."""
+    distance = np.reshape([talker.distance(block.times) for talker in talkers], (len(talkers), len(block.times)))
+    on = (distance <= EDGE) & (np.abs(block.x[..., :MODELLED_BINS]).max((1, 2)) > SILENCE)
+    people, frames = np.flatnonzero(on.any(1)), np.flatnonzero(on.any(0))
+    places = np.array([talkers[n].place(block.times[frames]) for n in people.tolist()])
+    return people, frames, distance[np.ix_(people, frames)], places
+
+
+def _window(hop: int) -> Array:
+    """Applied before the transform and after it; the squares of its two halves sum to 1."""
+    return np.sin(np.pi * (np.arange(2 * hop) + 0.5) / (2 * hop)).astype(np.float32)

@@ -1,0 +1,1 @@
+"""Words: reading them, and giving them to speakers."""

@@ -1,0 +1,1 @@
+"""Following faces within a shot."""

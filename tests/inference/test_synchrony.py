@@ -1,0 +1,120 @@
+"""Synchrony on the demo clip, whose drawn lips follow its phonemes and which the network never saw."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+
+from talkspot import demo
+from talkspot.audio.spectra import downmix, mel_powers
+from talkspot.audio.speech import hear_speech
+from talkspot.clock import FRAME_RATE, SAMPLES_PER_FRAME
+from talkspot.features import synchrony_network
+from talkspot.features.synchrony import synchrony
+from talkspot.media.decode import pictures, sound
+from talkspot.media.probe import probe
+from talkspot.models import Networks
+from talkspot.vision import lips
+from talkspot.vision.eye import Eye
+
+
+@cache
+def clip():
+    networks, recording = Networks(), probe(demo.VIDEO)
+    mono = downmix(np.concatenate([block.data for block in sound(recording)], axis=1))
+    frames = len(mono) // SAMPLES_PER_FRAME
+    mono, eye = mono[: frames * SAMPLES_PER_FRAME], Eye(networks)
+    for picture in pictures(recording):
+        eye.see(picture)
+    eye.finish()
+    return eye.take(frames).faces, mel_powers(mono), 1 - hear_speech(mono, networks).count[:, 0]
+
+
+def delayed(frames):
+    faces, mels, speech = clip()
+    return faces, np.roll(mels, frames, 0), np.roll(speech, frames)
+
+
+def by_track(faces, ratio):
+    return np.array([ratio[faces.track == track].sum() for track in np.unique(faces.track)])
+
+
+def test_every_face_gains_by_its_own_sound_and_loses_by_another():
+    faces = clip()[0]
+    assert (by_track(faces, synchrony(*clip()).log_ratio) > 5).all()
+    assert (by_track(faces, synchrony(*delayed(150)).log_ratio) < 0).all()
+
+
+@pytest.mark.parametrize("frames", [-7, -3, 0, 4, 7])
+def test_the_offset_is_found_and_costs_little_evidence(frames):
+    found = synchrony(*delayed(frames))
+    assert found.offset == pytest.approx(frames / FRAME_RATE, abs=0.041)
+    assert found.log_ratio.sum() > 0.8 * synchrony(*clip()).log_ratio.sum()
+
+
+@pytest.mark.parametrize("frames", [60, 150, 300])
+def test_unrelated_sound_has_no_offset(frames):
+    assert synchrony(*delayed(frames)).offset is None
+
+
+def test_one_late_feed_keeps_its_evidence():
+    faces, mels, speech = clip()
+    late = replace(faces, frame=faces.frame + 4 * (faces.track == faces.track[0]))
+    late = late[late.frame < len(mels)]
+    before = by_track(faces, synchrony(faces, mels, speech).log_ratio)
+    assert (by_track(late, synchrony(late, mels, speech).log_ratio) > 0.5 * before).all()
+
+
+def test_a_short_window_is_judged_at_the_lag_that_earlier_ones_taught():
+    faces, mels, speech = delayed(7)
+    whole, window = synchrony(faces, mels, speech), (faces[faces.frame < 50], mels[:50], speech[:50])
+    alone = synchrony(*window)
+    for taught in synchrony(*window, whole.offset_evidence), synchrony(*window, None, whole.lag_evidence):
+        assert taught.log_ratio.sum() > alone.log_ratio.sum() + 1
+        assert np.array_equal(taught.offset_evidence, alone.offset_evidence)
+
+
+def test_silence_and_unreadable_lips_say_nothing():
+    faces, mels, speech = clip()
+    unread = replace(faces, lip_quality=0 * faces.lip_quality)
+    for found in synchrony(faces, 0 * mels, 0 * speech), synchrony(unread, mels, speech):
+        assert not found.log_ratio.any() and found.offset is None
+
+
+def test_still_lips_say_next_to_nothing():
+    faces, mels, speech = clip()
+    assert abs(by_track(faces, synchrony(replace(faces, lips=0 * faces.lips), mels, speech).log_ratio)).max() < 0.5
+
+
+def test_loudness_does_not_matter():
+    faces, mels, speech = clip()
+    assert synchrony(faces, 100 * mels, speech).log_ratio == pytest.approx(synchrony(*clip()).log_ratio, abs=0.02)
+
+
+def test_no_faces_one_frame_and_gaps():
+    faces, mels, speech = clip()
+    assert synchrony(faces[:0], mels, speech).offset is None
+    assert np.isfinite(synchrony(faces[faces.frame == 0], mels[:1], speech[:1]).log_ratio).all()
+    assert synchrony(faces[faces.frame % 40 < 35], mels, speech).offset == pytest.approx(0, abs=0.041)
+
+
+def test_a_tower_matches_a_convolution_written_out():
+    weights = {name: array.astype(float) for name, array in np.load(synchrony_network.WEIGHTS).items()}
+    inputs = np.random.default_rng(0).normal(size=(9, lips.DIMENSIONS)).astype(np.float32)
+
+    def layer(name, member, x):
+        taps, out = weights[f"lips.{name}.weight"][member], []
+        for t in range(len(x)):
+            near = [(t + i - len(taps) // 2, tap) for i, tap in enumerate(taps)]
+            out.append(sum(x[s] @ tap for s, tap in near if 0 <= s < len(x)))
+        return np.array(out) + weights[f"lips.{name}.bias"][member]
+
+    members = []
+    for member in range(len(weights["lips.first.weight"])):
+        hidden = layer("first", member, inputs).clip(0)
+        for block in range(synchrony_network.BLOCKS):
+            hidden = hidden + layer(f"blocks.{block}", member, hidden).clip(0)
+        members.append(layer("last", member, hidden))
+    assert synchrony_network.embed("lips", inputs) == pytest.approx(np.hstack(members) / len(members) ** 0.5, abs=1e-3)
+    assert synchrony_network.WEIGHTS.stat().st_size < 1_000_000
