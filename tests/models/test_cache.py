@@ -107,6 +107,13 @@ def test_a_network_is_fetched_on_first_use_only(source, folder):
     assert (source.downloads, contents(folder)) == (1, ["toy-1.onnx"])
 
 
+def test_a_network_brings_those_of_its_stage_and_no_others(source, folder, monkeypatch):
+    for name, stage in {"toy": "vision", "later": "vision", "unused": "audio"}.items():
+        monkeypatch.setitem(CATALOGUE, name, Entry(name, name, "MIT", source, None, stage=stage))
+    assert works(folder)
+    assert contents(folder) == ["later-1.onnx", "toy-1.onnx"]
+
+
 def test_the_command_fills_the_folder_that_the_environment_names(source, folder):
     done = CliRunner().invoke(app, ["models", "--fetch"], env={"TALKSPOT_MODELS": str(folder)})
     assert "ready" in done.output

@@ -13,7 +13,8 @@ from typer.testing import CliRunner
 from support import network_inputs
 from talkspot.cli import app
 from talkspot.errors import TalkspotError
-from talkspot.models import CATALOGUE, LIP_POINTS, Networks
+from talkspot.models import CATALOGUE, LIP_POINTS, Network, Networks
+from talkspot.models.convert.graph import Graph
 
 REFERENCE = {
     key: np.array(value) for key, value in json.loads(Path(__file__).with_name("reference.json").read_text()).items()
@@ -77,6 +78,20 @@ def test_speech_hears_nobody_in_silence(networks):
     assert log_p.shape == (2, 589, 7)
     assert_allclose(np.exp(log_p).sum(axis=-1), 1, atol=1e-5)
     assert (log_p.argmax(axis=-1) == 0).all()
+
+
+def test_inputs_go_in_order_or_by_name():
+    graph = Graph()
+    subtract = Network(graph.serialize({"x": [1], "y": [1]}, {graph("Sub", "x", "y"): [1]}))
+    assert subtract([5], [3]) == subtract([5], y=[3]) == subtract(y=[3], x=[5]) == [2]
+    for ordered, named in ([[5]], {}), ([[5]], {"z": [3]}), ([[5], [3]], {"x": [5]}), ([[5], [3], [1]], {}):
+        with pytest.raises(TypeError, match="x, y"):
+            subtract(*ordered, **named)
+
+
+def test_the_inputs_have_the_names_that_the_manual_gives(networks):
+    names = [list(networks[name].inputs) for name in ("faces", "mesh", "speech", "voice")]
+    assert names == [["picture"], ["crop"], ["input_values"], ["mels"]]
 
 
 def test_a_network_is_loaded_once(networks):

@@ -30,4 +30,4 @@ def models(
     Console().print(table)
     typer.echo(f"\nFolder: {networks.folder}")
     if not all(cached.values()):
-        typer.echo("The first analysis fetches what is missing; add --fetch to do so now.")
+        typer.echo("An analysis fetches those that it needs; add --fetch to do so now.")

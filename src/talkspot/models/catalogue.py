@@ -13,6 +13,9 @@ class Entry:
     source: HubFile | WheelFile
     converter: str | None  # a module of talkspot.models.convert; None where the source is ONNX already
     edition: int = 1  # raise it when the source or the converter changes, so that older caches are not used
+    # Networks of one stage are fetched together. The first face or voice may come an hour into a video, and a
+    # download should fail before that work is done.
+    stage: str | None = None
 
     @property
     def filename(self) -> str:
@@ -32,6 +35,7 @@ CATALOGUE = {
                 sha256="add4c258da8be39d9c9ec97b44c9cb487dca94c0876084cf81d8700641635929",
             ),
             converter="yunet",
+            stage="vision",
         ),
         Entry(
             name="mesh",
@@ -43,6 +47,7 @@ CATALOGUE = {
                 sha256="05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe3",
             ),
             converter="facemesh",
+            stage="vision",
         ),
         Entry(
             name="speech",
@@ -55,6 +60,7 @@ CATALOGUE = {
                 sha256="057ee564753071c0b09b5b611648b50ac188d50846bff5f01e9f7bbf1591ea25",
             ),
             converter=None,
+            stage="audio",
         ),
         Entry(
             name="voice",
@@ -66,6 +72,7 @@ CATALOGUE = {
                 sha256="8f12eb2f1a9982d32e8db7856de754709b59c93a77bcf0ff536584b619a9dd1f",
             ),
             converter="ge2e",
+            stage="audio",
         ),
     )
 }

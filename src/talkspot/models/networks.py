@@ -1,11 +1,12 @@
 """Running the networks on ONNX Runtime."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from talkspot.arrays import Array
 from talkspot.errors import TalkspotError
@@ -13,19 +14,47 @@ from talkspot.models import cache
 from talkspot.models.catalogue import CATALOGUE
 from talkspot.progress import Progress, silent
 
-Network = Callable[[Array], list[Array]]
+_CPU = "CPUExecutionProvider"
+_TYPES = {"tensor(float)": np.float32, "tensor(int64)": np.int64, "tensor(int32)": np.int32, "tensor(bool)": np.bool_}
+
+
+class Network:
+    """An ONNX model, ready to run. Call it with its inputs, in order or by name; it returns the list of its outputs."""
+
+    def __init__(self, model: bytes, threads: int = 1, providers: Sequence[str] = ()) -> None:
+        runtime = _runtime()
+        options = runtime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # idle threads would burn a core
+        options.log_severity_level = 3  # errors only
+        self._session = runtime.InferenceSession(model, options, list(dict.fromkeys([*providers, _CPU])))
+        self.inputs = {given.name: _TYPES[given.type] for given in self._session.get_inputs()}
+
+    def __call__(self, *ordered: ArrayLike, **named: ArrayLike) -> list[Array]:
+        given = dict(zip(self.inputs, ordered, strict=False)) | named
+        if given.keys() != self.inputs.keys() or len(ordered) + len(named) != len(given):
+            raise TypeError(f"the network's inputs are {', '.join(self.inputs)}; give each once")
+        feed: dict[str, Array] = {
+            name: np.asarray(given[name], dtype, order="C") for name, dtype in self.inputs.items()
+        }
+        return self._session.run(None, feed)
 
 
 class Networks:
     """The networks by name, each fetched and loaded when it is first asked for.
 
-    faces:  (1, 3, H, W) BGR 0..255, H and W multiples of 32 -> score (A,), box (A, 4) x1 y1 x2 y2, points (A, 5, 2)
-    mesh:   (1, 3, 192, 192) RGB 0..1 -> mesh (468, 3), lips (80, 2), probability of a face ()
-    speech: (B, 1, samples) at 16 kHz -> (B, frames, 7) log-probabilities of nobody, three voices, three pairs
-    voice:  (B, frames, 40) mel powers -> (B, 256) of unit length
+    faces:  picture (1, 3, H, W) BGR 0..255, H and W multiples of 32 -> score (A,), box (A, 4), points (A, 5, 2)
+    mesh:   crop (1, 3, 192, 192) RGB 0..1 -> mesh (468, 3), lips (80, 2), probability of a face ()
+    speech: input_values (B, 1, samples) at 16 kHz -> (B, frames, 7) log-probabilities of nobody, 3 voices, 3 pairs
+    voice:  mels (B, frames, 40) mel powers -> (B, 256) of unit length
 
-    Positions are in the input's pixels. `folder` defaults to $TALKSPOT_MODELS, else the user's cache folder.
-    `providers` names ONNX Runtime execution providers to try before the CPU.
+    Positions are in the input's pixels, and a box is x1 y1 x2 y2.
+
+    Args:
+        folder: Where the networks are kept. The default is $TALKSPOT_MODELS, else the user's cache folder.
+        threads: How many threads one run of a network may use.
+        providers: ONNX Runtime execution providers to try before the CPU.
+        progress: Called with a stage, the amount done and the total, while a network is fetched.
     """
 
     def __init__(
@@ -38,7 +67,7 @@ class Networks:
     ) -> None:
         self.folder = Path(folder or cache.default_folder()).expanduser()
         self._threads = threads
-        self._providers = list(dict.fromkeys([*providers, "CPUExecutionProvider"]))
+        self._providers = providers
         self._progress = progress
         self._loaded: dict[str, Network] = {}
         for provider in providers:
@@ -49,25 +78,18 @@ class Networks:
         """Whether the folder holds a whole copy of this network."""
         return cache.read(CATALOGUE[name], self.folder) is not None
 
-    def fetch(self) -> None:
-        """Make sure that the folder holds every network, after which no connection is opened."""
-        for entry in CATALOGUE.values():
-            cache.obtain(entry, self.folder, self._progress)
+    def fetch(self, *names: str) -> None:
+        """Make sure that the folder holds these networks, or all of them. Using them then opens no connection."""
+        for name in names or CATALOGUE:
+            cache.obtain(CATALOGUE[name], self.folder, self._progress)
 
     def __getitem__(self, name: str) -> Network:
         if name not in self._loaded:
-            self._loaded[name] = self._load(cache.obtain(CATALOGUE[name], self.folder, self._progress))
+            if stage := CATALOGUE[name].stage:
+                self.fetch(*(entry.name for entry in CATALOGUE.values() if entry.stage == stage))
+            model = cache.obtain(CATALOGUE[name], self.folder, self._progress)
+            self._loaded[name] = Network(model, self._threads, self._providers)
         return self._loaded[name]
-
-    def _load(self, model: bytes) -> Network:
-        runtime = _runtime()
-        options = runtime.SessionOptions()
-        options.intra_op_num_threads = self._threads
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # idle threads would burn a core
-        options.log_severity_level = 3  # errors only
-        session = runtime.InferenceSession(model, options, providers=self._providers)
-        input_name = session.get_inputs()[0].name
-        return lambda values: session.run(None, {input_name: np.ascontiguousarray(values, np.float32)})
 
 
 def _runtime() -> ModuleType:

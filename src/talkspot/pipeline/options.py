@@ -66,9 +66,7 @@ class Options:
         return probe(Path(video), audio=audio, audio_track=self.audio_track, audio_offset=self.audio_offset)
 
     def networks(self, progress: Progress) -> Networks:
-        networks = Networks(Path(self.models) if self.models else None, providers=self.providers, progress=progress)
-        networks.fetch()
-        return networks
+        return Networks(Path(self.models) if self.models else None, providers=self.providers, progress=progress)
 
     def settings(self, recording: Recording) -> Settings:
         """What inference needs of the options. Raises if they do not suit the recording."""

@@ -54,7 +54,7 @@ def batch(
             chosen = replace(chosen, threads=chosen.threads or 1)
             outcomes = on_cluster([Job(*pair, chosen) for pair in largest_first], scheduler)
         else:
-            chosen.networks(progress)  # fetched once, and not by every worker
+            chosen.networks(progress).fetch()  # fetched once, and not by every worker
             threads = chosen.threads or _cores()
             count = min(workers or threads, threads, len(videos))
             chosen = replace(chosen, threads=threads // count)
