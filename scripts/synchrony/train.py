@@ -1,4 +1,4 @@
-"""Train the synchrony network, and write its weights into the package. It needs PyTorch.
+"""Train the synchrony network, and write its two ONNX files into the package. It needs PyTorch.
 
     python scripts/synchrony/train.py DATA
 
@@ -12,14 +12,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
+from export import BLOCKS, to_onnx
 from footage import film, read_sentence
 from scenes import Surroundings, restyle, retime
 from torch import Tensor, nn
 from torch.nn import functional
 
 from talkspot.audio.spectra import MEL_BANDS, SLICES_PER_FRAME
-from talkspot.features.synchrony_network import BLOCKS, WEIGHTS, lip_inputs, sound_inputs
 from talkspot.models import Networks
+from talkspot.models.lipsync import TOWERS, lip_inputs, sound_inputs
 
 MEMBERS, HIDDEN, EMBEDDING = 3, 64, 16
 STEPS, BATCH, FRAMES = 4000, 12, 96
@@ -74,7 +75,7 @@ class Convolution(nn.Module):
 
 
 class Tower(nn.Module):
-    """The trainable twin of `synchrony_network.embed`."""
+    """The trainable twin of `export.to_onnx`."""
 
     def __init__(self, inputs: int) -> None:
         super().__init__()
@@ -99,7 +100,7 @@ def contrast(lips: Tensor, sound: Tensor) -> Tensor:
     return functional.cross_entropy(scores.masked_fill(nearly_right, -1e4).flatten(0, 1), own.repeat(len(lips)))
 
 
-def train(material: Material) -> nn.Module:
+def train(material: Material) -> nn.ModuleDict:
     lips, sound = material.draw(1)
     network = nn.ModuleDict({"lips": Tower(lips.shape[1]), "sound": Tower(sound.shape[1])})
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
@@ -124,4 +125,5 @@ if __name__ == "__main__":
     torch.set_num_threads(1)
     torch.manual_seed(0)
     trained = train(Material(Path(sys.argv[1]), np.random.default_rng(0)))
-    np.savez(WEIGHTS, **{name: weight.half().numpy() for name, weight in trained.state_dict().items()})
+    for tower, path in TOWERS.items():
+        path.write_bytes(to_onnx({name: weight.numpy() for name, weight in trained[tower].state_dict().items()}))

@@ -10,12 +10,10 @@ from talkspot import demo
 from talkspot.audio.spectra import downmix, mel_powers
 from talkspot.audio.speech import hear_speech
 from talkspot.clock import FRAME_RATE, SAMPLES_PER_FRAME
-from talkspot.features import synchrony_network
 from talkspot.features.synchrony import synchrony
 from talkspot.media.decode import pictures, sound
 from talkspot.media.probe import probe
 from talkspot.models import Networks
-from talkspot.vision import lips
 from talkspot.vision.eye import Eye
 
 
@@ -97,24 +95,3 @@ def test_no_faces_one_frame_and_gaps():
     assert synchrony(faces[:0], mels, speech).offset is None
     assert np.isfinite(synchrony(faces[faces.frame == 0], mels[:1], speech[:1]).log_ratio).all()
     assert synchrony(faces[faces.frame % 40 < 35], mels, speech).offset == pytest.approx(0, abs=0.041)
-
-
-def test_a_tower_matches_a_convolution_written_out():
-    weights = {name: array.astype(float) for name, array in np.load(synchrony_network.WEIGHTS).items()}
-    inputs = np.random.default_rng(0).normal(size=(9, lips.DIMENSIONS)).astype(np.float32)
-
-    def layer(name, member, x):
-        taps, out = weights[f"lips.{name}.weight"][member], []
-        for t in range(len(x)):
-            near = [(t + i - len(taps) // 2, tap) for i, tap in enumerate(taps)]
-            out.append(sum(x[s] @ tap for s, tap in near if 0 <= s < len(x)))
-        return np.array(out) + weights[f"lips.{name}.bias"][member]
-
-    members = []
-    for member in range(len(weights["lips.first.weight"])):
-        hidden = layer("first", member, inputs).clip(0)
-        for block in range(synchrony_network.BLOCKS):
-            hidden = hidden + layer(f"blocks.{block}", member, hidden).clip(0)
-        members.append(layer("last", member, hidden))
-    assert synchrony_network.embed("lips", inputs) == pytest.approx(np.hstack(members) / len(members) ** 0.5, abs=1e-3)
-    assert synchrony_network.WEIGHTS.stat().st_size < 1_000_000

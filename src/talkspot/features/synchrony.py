@@ -10,7 +10,7 @@ from scipy.special import softmax
 
 from talkspot.arrays import Array, moving_mean
 from talkspot.clock import FRAME_RATE
-from talkspot.features.synchrony_network import embed, lip_inputs, local_mean, sound_inputs
+from talkspot.models.lipsync import embed, lip_inputs, local_mean, sound_inputs
 from talkspot.vision.sightings import Faces
 
 _REACH = 10  # frames

@@ -26,8 +26,9 @@ class Graph:
 
     def _constant(self, value: Array) -> str:
         name = f"constant_{len(self._constants)}"
-        stored = value.astype(np.float32 if value.dtype.kind == "f" else np.int64)
-        self._constants.append(numpy_helper.from_array(stored, name))
+        if value.dtype != np.float16:  # which halves the file, and needs a Cast
+            value = value.astype(np.float32 if value.dtype.kind == "f" else np.int64)
+        self._constants.append(numpy_helper.from_array(value, name))
         return name
 
     def serialize(self, inputs: Shapes, outputs: Shapes) -> bytes:

@@ -1,7 +1,7 @@
 """The synchrony network: one tower reads lips, one hears sound, and their outputs agree if the two belong together.
 
 Each tower is a stack of convolutions over time, in several members that were trained side by side.
-scripts/synchrony/train.py makes the weights.
+scripts/synchrony/train.py writes the two ONNX files, which ship with the package.
 """
 
 from functools import cache
@@ -10,32 +10,21 @@ from pathlib import Path
 import numpy as np
 
 from talkspot.arrays import Array
-from talkspot.vision.lips import CELLS
+from talkspot.models.networks import Network
 
-WEIGHTS = Path(__file__).with_name("lipsync.npz")
-BLOCKS = 3
+TOWERS = {name: Path(__file__).with_name(f"lipsync-{name}.onnx") for name in ("lips", "sound")}
+_LIP_MAPS = 5  # of the mouth, from vision/lips.py; the second is the downward movement
 _PAST, _FUTURE = 24, 4  # frames
 
 
 def embed(tower: str, inputs: Array) -> Array:
     """(T, inputs) to (T, E), by the tower "lips" or "sound"."""
-    weights = _weights()
-
-    def convolve(name: str, x: Array) -> Array:
-        taps = weights[f"{tower}.{name}.weight"].swapaxes(0, 1)  # (taps, members, in, out)
-        padded = np.pad(x, ((0, 0), (len(taps) // 2,) * 2, (0, 0)))
-        products = (padded[:, i : i + len(inputs)] @ tap for i, tap in enumerate(taps))
-        return sum(products, weights[f"{tower}.{name}.bias"])
-
-    hidden = np.maximum(convolve("first", inputs[None]), 0)
-    for block in range(BLOCKS):
-        hidden += np.maximum(convolve(f"blocks.{block}", hidden), 0)
-    return np.hstack(list(convolve("last", hidden))) / len(hidden) ** 0.5
+    return _tower(tower)(inputs)[0]
 
 
 def lip_inputs(changes: Array) -> Array:
     """(T, D_L) changes of one face's lips in consecutive frames, at the same level for small and large movers."""
-    maps = changes.reshape(len(changes), -1, CELLS**2)
+    maps = changes.reshape(len(changes), _LIP_MAPS, -1)
     level = np.sqrt(local_mean((maps[:, 1] ** 2).mean(1)) + 0.1**2)
     return np.arcsinh(maps / level[:, None, None]).reshape(len(changes), -1).astype(np.float32)
 
@@ -58,6 +47,5 @@ def local_mean(values: Array) -> Array:
 
 
 @cache
-def _weights() -> dict[str, Array]:
-    with np.load(WEIGHTS) as stored:
-        return {name: array.astype(np.float32) for name, array in stored.items()}
+def _tower(name: str) -> Network:
+    return Network(TOWERS[name].read_bytes())
