@@ -25,7 +25,7 @@ def test_recovers_a_known_movement_in_any_light(x, y, turn, zoom, gain):
     true = cv2.getRotationMatrix2D((64, 64), turn, zoom) + np.array([[0, 0, x], [0, 0, y]])
     after = cv2.convertScaleAbs(cv2.warpAffine(face(), true, (128, 128)), alpha=gain, beta=10)
     warp, match = aligned(face(), after)
-    assert alignment.carry(warp, CORNERS) == pytest.approx(alignment.carry(true, CORNERS), abs=0.6)
+    assert alignment.transform(warp, CORNERS) == pytest.approx(alignment.transform(true, CORNERS), abs=0.6)
     assert match > 0.97
 
 

@@ -1,4 +1,4 @@
-"""The eye's contract: rows on the frame grid, whatever the rate, size and stretches."""
+"""The eye's contract: rows on the frame grid, whatever the rate, size and chunks."""
 
 from dataclasses import fields
 from functools import cache

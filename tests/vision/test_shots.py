@@ -11,8 +11,8 @@ def dim(image):
 
 @pytest.mark.parametrize("light", [np.copy, dim])
 def test_cuts_fall_on_their_frames_even_between_short_dim_shots(light):
-    cast = [0] * 12 + [1] * 5 + [0] * 8 + [2] * 10
-    sightings = watch(light(close_up(person, k)) for k, person in enumerate(cast))
+    shown = [0] * 12 + [1] * 5 + [0] * 8 + [2] * 10
+    sightings = watch(light(close_up(person, k)) for k, person in enumerate(shown))
     assert sightings.cuts.tolist() == [12, 17, 25]
     assert spans(sightings.faces) == [(0, 11), (12, 16), (17, 24), (25, 34)]
 

@@ -6,7 +6,7 @@ from support.staging import put, room, spans, watch
 from talkspot.vision import boxes
 
 
-@pytest.mark.parametrize("front", [2, 1], ids=["strangers", "twins"])
+@pytest.mark.parametrize("front", [2, 1], ids=["unalike", "twins"])
 def test_people_who_cross_do_not_swap(front):
     faces = watch(put(put(room(), 1, k, 120 + 6 * k, 150), front, k, 520 - 6 * k, 155) for k in range(66)).faces
     for track in set(faces.track):

@@ -3,30 +3,30 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from talkspot.arrays import Array, Table
+from talkspot.audio.spectra import stft
+from talkspot.audio.tuning import TUNING
 from talkspot.clock import SAMPLE_RATE, SAMPLES_PER_FRAME
 
 WINDOW = 512
 SPECTRA_PER_FRAME = 2
 BINS = slice(4, 240)  # 125 Hz to 7.5 kHz
 FREQUENCIES = np.fft.rfftfreq(WINDOW, 1 / SAMPLE_RATE)[BINS]
-# Each sub-band is placed by itself, so that two talkers at once both get points.
+# Each sub-band is localised separately, so that two talkers at once both get points.
 SUB_BANDS = tuple(
     slice(*np.searchsorted(FREQUENCIES, hz)) for hz in [(0, 1000), (1000, 2200), (2200, 4000), (4000, 8000)]
 )
 
 _PHASE_STEP = np.float32(2 * np.pi / 256)
 _LEVEL_STEP = np.float32(0.25)  # dB
-_ABOVE_FLOOR = 10  # power over the bin's quietest tenth, which is itself about 5 dB under the mean of steady noise
 _SILENCE = np.float32(1e-8)  # the power in a bin of 16-bit rounding noise
 _BLOCK = 250  # frames transformed at once, which then stay in the cache
 
 
 @dataclass(frozen=True)
 class Pooled(Table):
-    """The features of stretches of several frames."""
+    """The features summed over runs of several frames."""
 
     phasor: Array  # (S, F) complex: Σ weight · exp(i phase)
     level: Array  # (S, F) the weighted mean
@@ -57,7 +57,7 @@ class Binaural(Table):
         return self.weight_code * np.float32(1 / 255)
 
     def pooled(self, frames: int) -> Pooled:
-        """Each run of so many rows as one stretch. They must divide the table's length."""
+        """Pool each run of `frames` rows into one. That number must divide the table's length."""
         weight, phase = self.weight, self.phase
         real, imaginary, level, total = (
             values.reshape(-1, frames, len(FREQUENCIES)).sum(1)
@@ -69,20 +69,19 @@ class Binaural(Table):
 def binaural(pair: Array) -> Binaural:
     """The features of (2, samples) at 16 kHz, left channel first. Row t is centred on sample 640 t.
 
-    The noise floor is that of the stretch given, which should last from a second to a few minutes.
+    The noise floor is that of the samples given, which should last from a second to a few minutes.
     """
     frames = -(-pair.shape[1] // SAMPLES_PER_FRAME)
     cross = np.empty((frames, len(FREQUENCIES)), np.complex64)
     powers = np.empty((2, *cross.shape), np.float32)
     hop = SAMPLES_PER_FRAME // SPECTRA_PER_FRAME
-    lead = (WINDOW + SAMPLES_PER_FRAME - hop) // 2
-    padded = np.pad(pair.astype(np.float32, copy=False), [(0, 0), (lead, WINDOW + SAMPLES_PER_FRAME)])
-    windows = sliding_window_view(padded, WINDOW, axis=1)[:, ::hop][:, : frames * SPECTRA_PER_FRAME]
-    windows = windows.reshape(2, frames, SPECTRA_PER_FRAME, WINDOW)
-    taper = np.hanning(WINDOW).astype(np.float32)
-    for start in range(0, frames, _BLOCK):
-        block = slice(start, start + _BLOCK)
-        spectra = np.fft.rfft(windows[:, block] * taper)[..., BINS]  # (2, frames, spectra, F)
+    # Stored calibrations depend on this centring and on the symmetric taper.
+    lead, taper = (WINDOW + SAMPLES_PER_FRAME - hop) // 2, np.hanning(WINDOW)
+    pair = pair.astype(np.float32, copy=False)
+    for first in range(0, frames, _BLOCK):
+        block, count = slice(first, first + _BLOCK), min(_BLOCK, frames - first) * SPECTRA_PER_FRAME
+        spectra = stft(pair, taper, hop, start=first * SAMPLES_PER_FRAME - lead, count=count, double=True)
+        spectra = spectra[..., BINS].reshape(2, -1, SPECTRA_PER_FRAME, len(FREQUENCIES))
         cross[block] = (spectra[1] * spectra[0].conj()).sum(1)
         powers[:, block] = (spectra.real**2 + spectra.imag**2).sum(2) + _SILENCE
     level = 10 * np.log10(powers[1] / powers[0])
@@ -98,5 +97,5 @@ def _weight(power: Array) -> Array:
     if not len(power):
         return power
     floor = np.partition(power, len(power) // 10, axis=0)[len(power) // 10]
-    echo = 0.5 * np.concatenate([power[:1], power[:-1]])  # a room with an RT60 of 0.8 s fades by half in a frame
-    return (1 - np.maximum(_ABOVE_FLOOR * floor, echo) / power).clip(0, 1)
+    echo = TUNING.binaural_echo_share * np.concatenate([power[:1], power[:-1]])
+    return (1 - np.maximum(TUNING.binaural_noise_factor * floor, echo) / power).clip(0, 1)

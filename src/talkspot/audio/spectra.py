@@ -6,9 +6,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from talkspot.arrays import Array
+from talkspot.audio.tuning import TUNING
 from talkspot.clock import SAMPLE_RATE, SAMPLES_PER_FRAME
 
-MEL_WINDOW, MEL_HOP, MEL_BANDS = 400, 160, 40  # as the voice network was trained
+MEL_WINDOW, MEL_HOP, MEL_BANDS = 400, 160, 40  # as the voice and synchrony networks were trained
 SLICES_PER_FRAME = SAMPLES_PER_FRAME // MEL_HOP
 CEPSTRA = 19
 LEVEL = 10 ** (-30 / 20)  # the root mean square that the networks expect
@@ -19,18 +20,30 @@ def downmix(samples: Array) -> Array:
     products = samples @ samples.T  # (C, C)
     power = np.diag(products)
     loudest = power.argmax()
-    opposed = products[loudest] < -0.3 * np.sqrt(power * power[loudest])
+    opposed = products[loudest] < TUNING.flipped_correlation * np.sqrt(power * power[loudest])
     mono = np.where(opposed, -1, 1).astype(np.float32) @ samples
     return mono * np.float32(LEVEL / max(mono.std(), 1e-5))
 
 
-def spectra(samples: Array, window: int, hop: int) -> Array:
-    """(..., n) to (..., n // hop, window / 2 + 1): Hann-windowed spectra, the i-th centred on sample i · hop."""
+def stft(samples: Array, taper: Array, hop: int, *, start: int, count: int, double: bool = False) -> Array:
+    """(..., n) to (..., count, len(taper) / 2 + 1): the short-time Fourier transform.
+
+    Spectrum i is that of the samples from `start + i · hop` on, times `taper`. Samples outside the array are zero.
+    `double` computes the transform in double precision, and still returns single.
+    """
     from scipy.fft import rfft
 
-    padded = np.pad(samples, [(0, 0)] * (samples.ndim - 1) + [(window // 2, window // 2)])
-    slices = sliding_window_view(padded, window, axis=-1)[..., ::hop, :][..., : samples.shape[-1] // hop, :]
-    return rfft(slices * np.hanning(window + 1)[:-1].astype(np.float32), overwrite_x=True)
+    length, before = count * hop + len(taper), max(-start, 0)
+    part = samples[..., start + before : start + length]
+    padded = np.pad(part, [(0, 0)] * (samples.ndim - 1) + [(before, length - before - part.shape[-1])])
+    slices = sliding_window_view(padded, len(taper), axis=-1)[..., : count * hop : hop, :]
+    tapered = slices * taper.astype(np.float32)
+    return rfft(tapered.astype(float)).astype(np.complex64) if double else rfft(tapered, overwrite_x=True)
+
+
+def spectra(samples: Array, window: int, hop: int) -> Array:
+    """(..., n) to (..., n // hop, window / 2 + 1): Hann-windowed spectra, the i-th centred on sample i · hop."""
+    return stft(samples, np.hanning(window + 1)[:-1], hop, start=-(window // 2), count=samples.shape[-1] // hop)
 
 
 def mel_powers(mono: Array) -> Array:

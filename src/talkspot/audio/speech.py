@@ -1,15 +1,15 @@
-"""How many people speak, and where one voice gives way to another, from the segmentation network."""
+"""How many people speak, and where the speaker changes, from the segmentation network."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from talkspot.arrays import Array
+from talkspot.audio.tuning import TUNING
 from talkspot.clock import SAMPLES_PER_FRAME
 from talkspot.models import Networks
 
-WINDOW, HOP = 250, 125  # frames: the network is trained on 10 s
-SHORTEST = 100  # frames: in less it takes room noise for speech, so a short sound is mirrored up to this
+WINDOW = 250  # frames: the network is trained on 10 s
 OUTPUT_HOP, OUTPUT_CENTRE = 270, 495  # samples: output k is centred on 270 k + 495
 
 
@@ -23,9 +23,10 @@ class Speech:
 
 
 def hear_speech(mono: Array, networks: Networks) -> Speech:
+    """Run the network over overlapping windows of `mono`, the output of `spectra.downmix`."""
     frames = len(mono) // SAMPLES_PER_FRAME
     length = min(frames, WINDOW)
-    starts = np.linspace(0, frames - length, 1 + -(-(frames - length) // HOP)).round().astype(int)
+    starts = np.linspace(0, frames - length, 1 + -(-(frames - length) // TUNING.speech_hop)).round().astype(int)
     taper = np.hanning(length + 2)[1:-1, None] + 0.01  # the middle of a window has the most context
     count, alone = np.zeros((frames, 3)), []
     for start in starts:
@@ -37,7 +38,7 @@ def hear_speech(mono: Array, networks: Networks) -> Speech:
 
 def _classes(samples: Array, networks: Networks) -> Array:
     """(frames, 7) probabilities of nobody, three single voices and three pairs."""
-    lead = max(0, SHORTEST * SAMPLES_PER_FRAME - len(samples))
+    lead = max(0, TUNING.min_speech_window * SAMPLES_PER_FRAME - len(samples))
     padded = np.pad(samples, (lead, 0), "reflect")
     classes = np.exp(networks["speech"](padded[None, None])[0][0])
     centres = OUTPUT_CENTRE + OUTPUT_HOP * np.arange(len(classes)) - lead

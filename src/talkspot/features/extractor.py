@@ -9,10 +9,11 @@ import numpy as np
 from talkspot.arrays import Array
 from talkspot.audio.binaural import binaural
 from talkspot.audio.segments import find_segments
-from talkspot.audio.signature import find_signatures
+from talkspot.audio.signature import Signatures, find_signatures
 from talkspot.audio.spectra import downmix, mel_powers
 from talkspot.audio.speech import hear_speech
 from talkspot.clock import SAMPLES_PER_FRAME, frames_in
+from talkspot.errors import Unavailable
 from talkspot.features.observations import Observations
 from talkspot.media.picture import Picture
 from talkspot.media.recording import Recording
@@ -50,6 +51,10 @@ class Chunk:
         mono = downmix(self.samples)
         mels, speech = mel_powers(mono), hear_speech(mono, networks)
         seen, first = self.sightings, self.frames.start
+        try:
+            signatures: Signatures | str = find_signatures(self.samples, 1 - speech.count[:, 0])
+        except Unavailable as reason:
+            signatures = str(reason)
         return Observations(
             size=(recording.width, recording.height),
             sightings=replace(
@@ -63,7 +68,7 @@ class Chunk:
             mels=mels,
             count=speech.count,
             segments=find_segments(speech, mels, networks),
-            signatures=find_signatures(self.samples, 1 - speech.count[:, 0]),
+            signatures=signatures,
             binaural=binaural(self.samples[list(pair)]) if len(self.samples) > 1 else "the sound has one channel",
         )
 

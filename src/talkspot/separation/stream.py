@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from talkspot.arrays import Array
+from talkspot.audio.spectra import stft
 from talkspot.separation.guide import Talker
 from talkspot.separation.model import EDGE, INSIDE, share_out
 
@@ -34,13 +34,11 @@ def hop_at(rate: int) -> int:
 
 def blocks(chunks: Iterable[Array], rate: int) -> Iterator[Block]:
     """The spectrogram of consecutive (C, n) chunks of sound."""
-    from scipy.fft import rfft
-
     hop = hop_at(rate)
 
     def block(samples: Array, first: int, last: bool) -> Block:
-        padded = np.pad(samples, ((0, 0), (0, hop + -samples.shape[1] % hop))) if last else samples
-        x = rfft(sliding_window_view(padded, 2 * hop, axis=1)[:, ::hop].swapaxes(0, 1) * _window(hop))
+        total = -(-samples.shape[1] // hop) if last else BLOCK + LOOK_AHEAD
+        x = np.ascontiguousarray(stft(samples, _window(hop), hop, start=0, count=total).swapaxes(0, 1))
         count = len(x) if last else BLOCK
         complete = samples[:, hop * (first == 0) : None if last else count * hop]
         return Block(range(first, first + count), (first + np.arange(len(x))) * hop / rate, x, complete)

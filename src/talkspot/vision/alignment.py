@@ -19,8 +19,11 @@ def pyramid(image: Array, levels: int) -> list[Array]:
 
 
 def align(before: list[Array], after: list[Array], region: Array, guess: Array, finest: int = 1) -> tuple[Array, float]:
-    """The affine map (2, 3) that carries `region` (x1, y1, x2, y2) of one pyramid onto another, and how well it
-    does, as a correlation. Coordinates are pixels of the images that the pyramids were made from."""
+    """The affine map (2, 3) that takes `region` (x1, y1, x2, y2) of one pyramid onto another, and its correlation.
+
+    The search starts from the map `guess`, and goes from the coarsest level down to `finest`.
+    Coordinates are pixels of the images that the pyramids were made from.
+    """
     warp, match = guess.copy(), 0.0
     for level in range(len(before), finest - 1, -1):
         height, width = before[level - 1].shape
@@ -33,7 +36,7 @@ def align(before: list[Array], after: list[Array], region: Array, guess: Array, 
     return warp, match
 
 
-def carry(warp: Array, points: Array) -> Array:
+def transform(warp: Array, points: Array) -> Array:
     """Points (..., 2) under an affine map."""
     return points @ warp[:, :2].T + warp[:, 2]
 
@@ -45,17 +48,17 @@ def _refine(before: Array, after: Array, x1: int, y1: int, x2: int, y2: int, war
     count = (x2 - x1) * (y2 - y1)
     if x2 - x1 < 3 or y2 - y1 < 3:
         return 0.0
-    middle_x, middle_y, reach = (x1 + x2 - 1) / 2, (y1 + y2 - 1) / 2, max(x2 - x1, y2 - y1) / 2
+    middle_x, middle_y, radius = (x1 + x2 - 1) / 2, (y1 + y2 - 1) / 2, max(x2 - x1, y2 - y1) / 2
     template, seen, weighted = np.empty(count, np.float32), np.empty(count, np.float32), np.empty(count, np.float32)
-    slope = np.empty((7, count), np.float32)  # the Jacobian's six rows, then the residual
+    jacobian = np.empty((7, count), np.float32)  # the Jacobian's six rows, then the residual
     i = 0
     for y in range(y1, y2):
         for x in range(x1, x2):
             along_x = (np.float32(before[y, x + 1]) - np.float32(before[y, x - 1])) / 2
             along_y = (np.float32(before[y + 1, x]) - np.float32(before[y - 1, x])) / 2
-            u, v = (x - middle_x) / reach, (y - middle_y) / reach
-            slope[0, i], slope[1, i], slope[2, i] = along_x * u, along_x * v, along_x
-            slope[3, i], slope[4, i], slope[5, i] = along_y * u, along_y * v, along_y
+            u, v = (x - middle_x) / radius, (y - middle_y) / radius
+            jacobian[0, i], jacobian[1, i], jacobian[2, i] = along_x * u, along_x * v, along_x
+            jacobian[3, i], jacobian[4, i], jacobian[5, i] = along_y * u, along_y * v, along_y
             template[i] = before[y, x]
             i += 1
 
@@ -81,13 +84,13 @@ def _refine(before: Array, after: Array, x1: int, y1: int, x2: int, y2: int, war
         match = (sum_ts / count - mean_t * mean_s + 1) / np.sqrt(variance_t * variance_s)
         gain, spread = np.sqrt(variance_t / variance_s), 4 + 2 * variance_t * (1 - match)
         for i in range(count):
-            slope[6, i] = gain * (seen[i] - mean_s) - (template[i] - mean_t)
-            seen[i] = spread / (spread + slope[6, i] ** 2)  # from here on, the pixel's weight
+            jacobian[6, i] = gain * (seen[i] - mean_s) - (template[i] - mean_t)
+            seen[i] = spread / (spread + jacobian[6, i] ** 2)  # from here on, the pixel's weight
         for j in range(6):
             for i in range(count):
-                weighted[i] = seen[i] * slope[j, i]
+                weighted[i] = seen[i] * jacobian[j, i]
             for k in range(j, 7):
-                system[j, k] = _dot(weighted, slope[k])
+                system[j, k] = _dot(weighted, jacobian[k])
                 if k < 6:
                     system[k, j] = system[j, k]
             system[j, j] += count * (0.2 if j % 3 == 2 else 1.0 + spread / 20)  # damping, where there is no texture
@@ -104,7 +107,7 @@ def _refine(before: Array, after: Array, x1: int, y1: int, x2: int, y2: int, war
             largest = max(largest, abs(system[j, 6]))
         if largest < 0.01:
             break
-        a, b, d, e = system[0, 6] / reach, system[1, 6] / reach, system[3, 6] / reach, system[4, 6] / reach
+        a, b, d, e = system[0, 6] / radius, system[1, 6] / radius, system[3, 6] / radius, system[4, 6] / radius
         c, f = system[2, 6] - a * middle_x - b * middle_y, system[5, 6] - d * middle_x - e * middle_y
         for j in range(2):  # compose with the step's inverse, to first order
             p, q = warp[j, 0], warp[j, 1]

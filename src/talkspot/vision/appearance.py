@@ -9,6 +9,7 @@ from talkspot.arrays import Array
 from talkspot.media.picture import Picture, Window
 from talkspot.vision import boxes
 from talkspot.vision.sightings import Portrait
+from talkspot.vision.tuning import TUNING
 
 # Top, bottom and half width of each part, in face sizes from the centre of the face. All are narrow, to keep clear
 # of the background, which changes with the camera.
@@ -25,13 +26,11 @@ _QUANTILES = np.array([0.15, 0.5, 0.85])
 PARTS, PART_DIMENSIONS = len(_PARTS), 3 * len(_QUANTILES)
 DIMENSIONS = PARTS * PART_DIMENSIONS
 CHEST, _SKIN = slice(4, 5), slice(1, 3)
-_PALEST_SKIN = 0.7  # in redness and yellowness together
 
 _PIXELS_PER_FACE, _TOP, _WIDTH, _HEIGHT = 32, -0.75, 1.25, 2.0
 # From logarithms of blue, green and red to lightness, redness and yellowness. Exposure moves only the first.
 _OPPONENTS = np.array([[0.2, 0.5, 0.3], [0, -3, 3], [-2, 1, 1]], np.float32)
 _LEVELS = np.arange(256, dtype=np.float32)
-_EXPOSURE = 0.25  # the share of a face's lightness that is put down to the light, not the skin
 
 
 def describe(picture: Picture, box: Array) -> Array:
@@ -40,7 +39,7 @@ def describe(picture: Picture, box: Array) -> Array:
     pixels = round(_WIDTH * _PIXELS_PER_FACE), round(_HEIGHT * _PIXELS_PER_FACE)
     image = picture.bgr(Window(x, y + (_TOP + _HEIGHT / 2) * size, _WIDTH * size, _HEIGHT * size), pixels)
     level = sum(cv2.mean(image[14:36, 12:28])) / 3 + 5  # of the face
-    logarithm = np.log(_LEVELS + 0.2 * level + 1) - np.float32(_EXPOSURE * np.log(level))
+    logarithm = np.log(_LEVELS + 0.2 * level + 1) - np.float32(TUNING.exposure_share * np.log(level))
     colours = cv2.transform(cv2.LUT(image, logarithm), _OPPONENTS)
     described = np.full((PARTS, len(_QUANTILES), 3), np.nan, np.float32)
     for part, (top, bottom, half) in zip(described, _PARTS.tolist(), strict=True):
@@ -68,7 +67,7 @@ def difference(a: Array, b: Array, parts: slice = slice(None)) -> float:
 def colourfulness(described: Array) -> Array:
     """(...,) from 0 in black and white to 1 where the skin has as much colour as skin does in ordinary footage."""
     skin = described.reshape(*described.shape[:-1], PARTS, len(_QUANTILES), 3)[..., _SKIN, 1, 1:]
-    return np.fmin(np.linalg.norm(skin.mean(-2), axis=-1) / _PALEST_SKIN, 1)
+    return np.fmin(np.linalg.norm(skin.mean(-2), axis=-1) / TUNING.skin_chroma, 1)
 
 
 def portrait(picture: Picture, box: Array, quality: float) -> Portrait:

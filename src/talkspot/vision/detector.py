@@ -8,11 +8,11 @@ from talkspot.arrays import Array
 from talkspot.media.picture import Picture
 from talkspot.models import Networks
 from talkspot.vision import boxes
+from talkspot.vision.tuning import TUNING
 
 MAX_FACES = 64  # at once; in a larger crowd, the largest are followed
-_FAINTEST = 0.45
 _STRIDE = 32  # the network's input comes in multiples of this
-_NEAR_PIXELS, _NEAR_SIDE = 128, 2.2  # the side is in face sizes
+_NEAR_PIXELS = 128
 
 
 @dataclass(frozen=True)
@@ -49,10 +49,10 @@ def scan(networks: Networks, picture: Picture) -> list[Detection]:
 def near(networks: Networks, picture: Picture, box: Array) -> list[Detection]:
     """Faces of about the size of `box` whose centres lie within it, or just outside."""
     middle, size = boxes.centre(box), boxes.extent(box)
-    side = _NEAR_SIDE * size
+    side = TUNING.search_side * size
     image = picture.bgr(boxes.square(middle, side), (_NEAR_PIXELS, _NEAR_PIXELS))
     found = _detect(networks, image, middle - side / 2, side / _NEAR_PIXELS)
-    return [face for face in found if np.abs(boxes.centre(face.box) - middle).max() < 0.75 * size]
+    return [face for face in found if np.abs(boxes.centre(face.box) - middle).max() < TUNING.search_radius * size]
 
 
 def distinct(found: list[Detection]) -> list[Detection]:
@@ -65,7 +65,7 @@ def _detect(networks: Networks, image: Array, corner: Array, scale: float) -> li
     padded = np.zeros((1, 3, height - height % -_STRIDE, width - width % -_STRIDE), np.float32)
     padded[0, :, :height, :width] = image.transpose(2, 0, 1)
     score, box, points = networks["faces"](padded)
-    likely = np.flatnonzero(score.ravel() > _FAINTEST)
+    likely = np.flatnonzero(score.ravel() > TUNING.min_score)
     score = score.ravel()[likely]
     box = (box.reshape(-1, 2, 2)[likely] * scale + corner).reshape(-1, 4)
     points = points.reshape(-1, 5, 2)[likely] * scale + corner
@@ -73,8 +73,9 @@ def _detect(networks: Networks, image: Array, corner: Array, scale: float) -> li
 
 
 def _suppress(score: Array, box: Array) -> list[int]:
+    """Non-maximum suppression: the indices that are kept."""
     kept, left = [], np.argsort(-score, kind="stable")
     while len(left):
         kept.append(int(left[0]))
-        left = left[1:][boxes.shared(box[left[0]], box[left[1:]])[0] < 0.6]
+        left = left[1:][boxes.shared(box[left[0]], box[left[1:]])[0] < TUNING.same_face_overlap]
     return kept

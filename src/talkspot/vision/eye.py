@@ -10,25 +10,22 @@ from talkspot.models import Networks
 from talkspot.vision import camera
 from talkspot.vision.detector import MAX_FACES
 from talkspot.vision.resampler import FrameResampler
-from talkspot.vision.shots import Shots, Step
+from talkspot.vision.shots import ShotDetector, Step
 from talkspot.vision.sightings import Sightings
 from talkspot.vision.tracking.tracker import Tracker
-
-_SHORTEST_INTERVAL = 0.028  # seconds: pictures beyond about 30 a second add nothing
-_LONGEST_INTERVAL = 1.1  # that the last picture is taken to stay
-_HURRIED_INTERVAL, _HURRIED_PATIENCE = 0.06, 3.0
+from talkspot.vision.tuning import TUNING
 
 
 class Eye:
-    """Takes pictures in order of time, and hands over what it saw on the frame grid.
+    """Takes pictures in order of time, and gives faces, cuts and motion on the frame grid.
 
-    An eye can start at any frame. Its track numbers then differ from those of any eye that stopped at that frame.
+    It can start at any `first_frame`. Its track numbers then differ from those of any eye that stopped at that frame.
     """
 
     def __init__(self, networks: Networks, first_frame: int = 0) -> None:
         self.hurry = False  # set it to shed work: fewer pictures, and rarer runs of the networks
         self._resampler = FrameResampler(first_frame)
-        self._shots = Shots()
+        self._shots = ShotDetector()
         self._tracker = Tracker(networks, self._resampler, first_number=2 * MAX_FACES * first_frame)
         self._accepted = self._offered = -np.inf
         self._interval = 1 / FRAME_RATE
@@ -39,27 +36,28 @@ class Eye:
         return self._resampler.settled
 
     def see(self, picture: Picture) -> None:
-        if 0 < picture.time - self._offered < _LONGEST_INTERVAL:
+        """Analyse the next picture."""
+        if 0 < picture.time - self._offered < TUNING.max_last_picture:
             self._interval = picture.time - self._offered
         self._offered = max(self._offered, picture.time)
-        if picture.time - self._accepted > (_HURRIED_INTERVAL if self.hurry else _SHORTEST_INTERVAL):
+        if picture.time - self._accepted > (TUNING.hurried_interval if self.hurry else TUNING.min_interval):
             self._accepted = picture.time
-            self._look(self._shots.see(picture))
+            self._process(self._shots.see(picture))
 
     def finish(self) -> None:
         """There are no more pictures."""
-        self._look(self._shots.release(finished=True))
+        self._process(self._shots.release(finished=True))
         if np.isfinite(self._offered):
             self._resampler.finish(self._offered + self._interval)
 
     def take(self, until: int) -> Sightings:
-        """Hand over, and forget, every row before a frame."""
+        """Remove and return every row before the frame `until`."""
         return self._resampler.take(until)
 
-    def _look(self, steps: Iterable[Step]) -> None:
+    def _process(self, steps: Iterable[Step]) -> None:
         for step in steps:
             cut = self._tracker.follow(step)
             moving = camera.moving_points(step.change, step.picture) if step.change else np.empty((0, 2))
-            self._tracker.notice(moving)
-            self._tracker.check(step.picture, _HURRIED_PATIENCE if self.hurry else 1.0)
+            self._tracker.note_motion(moving)
+            self._tracker.check(step.picture, TUNING.hurried_slowdown if self.hurry else 1.0)
             self._resampler.close(step.picture.time, moving, cut)

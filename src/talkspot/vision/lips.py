@@ -1,7 +1,8 @@
 """How a mouth changed shape between two pictures, from its pixels alone.
 
 Both patches are grey, upright, centred on the lips and already aligned by the upper face. What `change` returns must
-add up over time, since the eye moves it onto the frame grid by its running sum.
+add up over time, since it is resampled to the frame grid through its running sum.
+The synchrony network was trained on these features, so a change to any number here means training it again.
 """
 
 import cv2
@@ -25,7 +26,7 @@ _ON_LIPS /= _ON_LIPS.sum()
 
 def change(before: Array, after: Array) -> Array:
     """(DIMENSIONS,) five maps of the cells: rightward and downward movement, in hundredths of a face height, then
-    the gain in shadow, in light and in level edges. Those three show a mouth opening, which is no movement of pixels.
+    the gain in shadow, in light and in horizontal edges. Those three show a mouth opening, which flow misses.
     """
     before, after = _smooth(before), _smooth(after)
     maps = np.zeros((5, CELLS, CELLS), np.float32)
@@ -50,7 +51,7 @@ def _smooth(patch: Array) -> Array:
 
 @kernel
 def _shading(before: Array, after: Array, gains: Array) -> None:
-    """Add up each cell's gain in shadow, light and level edges, on about the scale of the flow."""
+    """Add up each cell's gain in shadow, light and horizontal edges, on about the scale of the flow."""
     first, scale = (PATCH_PIXELS - CELLS * _STEP) // 2, 5 / (_CONTRAST * _STEP**2)
     for y in range(first, PATCH_PIXELS - first):
         for x in range(first, PATCH_PIXELS - first):

@@ -10,15 +10,15 @@ from talkspot.arrays import Array
 from talkspot.clock import FRAME_RATE
 from talkspot.vision import appearance, lips, mesh
 from talkspot.vision.sightings import Faces, Looks, Motion, Portrait, Sightings
+from talkspot.vision.tuning import TUNING
 
-_LONGEST_BLEND = 2.5  # frames; a picture that stays longer is a still, and the change comes at its end
 _ROUNDING = 0.03  # frames; containers round their timestamps, some to the millisecond
 
 Rows = list[tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
-class Glimpse:
+class Measurement:
     """One face in one picture."""
 
     box: Array
@@ -30,26 +30,26 @@ class Glimpse:
 
 
 class FrameResampler:
-    """Give it what one picture shows, then `close` that picture."""
+    """Interpolates measurements onto the frame grid. Add those of one picture, then `close` that picture."""
 
     def __init__(self, first_frame: int) -> None:
         self.settled = first_frame
         self._position = -math.inf  # of the last picture, in frames
-        self._before: dict[int, Glimpse] = {}
-        self._now: dict[int, Glimpse] = {}
-        self._lips_owed: dict[int, Array] = {}  # change since the last frame on the grid
-        self._unplaced_looks: Rows = []
+        self._before: dict[int, Measurement] = {}
+        self._now: dict[int, Measurement] = {}
+        self._pending_lips: dict[int, Array] = {}  # lip change that is not yet in a row
+        self._pending_looks: Rows = []
         self._faces: Rows = []
         self._looks: Rows = []
         self._motion: Rows = []
         self._cuts: list[int] = []
         self._portraits: dict[int, Portrait] = {}
 
-    def add_glimpse(self, track: int, glimpse: Glimpse) -> None:
-        self._now[track] = glimpse
+    def add_face(self, track: int, face: Measurement) -> None:
+        self._now[track] = face
 
     def add_look(self, track: int, pose: Array, geometry: Array, colours: Array, deformation: float) -> None:
-        self._unplaced_looks.append((track, pose, geometry, colours, deformation))
+        self._pending_looks.append((track, pose, geometry, colours, deformation))
 
     def add_portrait(self, track: int, portrait: Portrait) -> None:
         self._portraits[track] = portrait
@@ -60,7 +60,7 @@ class FrameResampler:
         if abs(position - round(position)) < _ROUNDING:
             position = round(position)
         first_shown = max(math.ceil(position), self.settled)
-        span = max(min(position - self._position, _LONGEST_BLEND), _ROUNDING)
+        span = max(min(position - self._position, TUNING.max_interpolation), _ROUNDING)
         done = 0.0
         for frame in range(self.settled, math.floor(position) + 1):
             share = max(1 - (position - frame) / span, 0)
@@ -70,14 +70,14 @@ class FrameResampler:
             if share > 0:
                 self._motion += [(frame, point) for point in moving]
             done = share
-        self._lips_owed = {
-            track: self._lips_owed.get(track, 0) + (1 - done) * glimpse.lips for track, glimpse in self._now.items()
+        self._pending_lips = {
+            track: self._pending_lips.get(track, 0) + (1 - done) * face.lips for track, face in self._now.items()
         }
-        self._looks += [(first_shown, *look) for look in self._unplaced_looks]
+        self._looks += [(first_shown, *look) for look in self._pending_looks]
         if cut and first_shown not in self._cuts:
             self._cuts.append(first_shown)
         self.settled, self._position = max(self.settled, math.floor(position) + 1), position
-        self._before, self._now, self._unplaced_looks = self._now, {}, []
+        self._before, self._now, self._pending_looks = self._now, {}, []
 
     def finish(self, time: float) -> None:
         """The last picture stays until this time."""
@@ -103,7 +103,7 @@ class FrameResampler:
         """A row `share` of the way from the last picture to this one."""
         before = self._before.get(track) or self._now[track]
         now = self._now.get(track, before)
-        change = self._lips_owed.pop(track, 0) + now.lips * (share_of_change if track in self._now else 0)
+        change = self._pending_lips.pop(track, 0) + now.lips * (share_of_change if track in self._now else 0)
         box, mouth = before.box + share * (now.box - before.box), before.mouth + share * (now.mouth - before.mouth)
         self._faces.append((frame, track, box, mouth, now.score, now.pose, change, now.lip_quality))
 

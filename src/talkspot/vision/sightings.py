@@ -48,7 +48,7 @@ class Portrait:
 
 @dataclass(frozen=True)
 class Sightings:
-    """Everything seen in a stretch of frames."""
+    """Everything seen in a range of frames."""
 
     faces: Faces
     looks: Looks
