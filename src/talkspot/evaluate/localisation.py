@@ -12,6 +12,7 @@ from talkspot.clock import FRAME_RATE, frames_in
 from talkspot.errors import TalkspotError
 from talkspot.formats.tables import Row, read_rows
 from talkspot.result import Result
+from talkspot.speaking import THRESHOLD
 
 Point = tuple[float, float]
 
@@ -79,7 +80,7 @@ def _error(result: Result, case: Case, length: int) -> float:
         if case.frame in person.frames:
             first = person.first_frame
             belief = person.speaking[max(window.start - first, 0) : window.stop - first].sum() / len(window)
-            if belief >= 0.5:
+            if belief >= THRESHOLD:
                 guesses.append((belief, math.dist(person.mouth[case.frame - first], case.mouth)))
     likeliest = sorted(guesses, key=lambda guess: -guess[0])[: case.speakers]
     return min((distance for _, distance in likeliest if not math.isnan(distance)), default=math.inf)
@@ -101,7 +102,7 @@ def _cases_by_person(path: Path, length: int) -> list[Case]:
     windows: dict[int, dict[str, list[tuple[int, bool, Point]]]] = defaultdict(lambda: defaultdict(list))
     for row in read_rows(path, ("time", "person", "mouth_x", "mouth_y", "speaking")):
         mouth = row.number("mouth_x", empty=math.nan), row.number("mouth_y", empty=math.nan)
-        frame, speaks = _frame(row), row.number("speaking", empty=0) >= 0.5
+        frame, speaks = _frame(row), row.number("speaking", empty=0) >= THRESHOLD
         windows[frame // length][row.name("person")].append((frame, speaks, mouth))
     cases = []
     for index, people in windows.items():

@@ -58,12 +58,11 @@ def plot_timeline(result: Result, axes: "Axes | None" = None) -> "Axes":
         size = 10, 1.3 + 0.4 * len(result.people)
         _, axes = _extra("matplotlib.pyplot").subplots(figsize=size, layout="constrained")
     for lane, person in enumerate(result.people):
-        speaks = person.speaking >= 0.5
         for mask, style in (
             (person.seen, {"facecolor": "0.93", "label": "in the picture"}),
-            (speaks & person.seen, {"facecolor": colour(lane), "label": "speaking"}),
+            (person.speaks & person.seen, {"facecolor": colour(lane), "label": "speaking"}),
             (
-                speaks & ~person.seen,
+                person.speaks & ~person.seen,
                 {"facecolor": "none", "edgecolor": colour(lane), "hatch": "////", "label": "speaking unseen"},
             ),
         ):

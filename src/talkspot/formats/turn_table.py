@@ -25,7 +25,7 @@ class TurnRow(NamedTuple):
 def turn_rows(result: Result) -> list[TurnRow]:
     voices = np.zeros(result.frames.stop, int)
     for person in result.people:
-        voices[person.frames.start : person.frames.stop] += person.speaking >= 0.5
+        voices[person.frames.start : person.frames.stop] += person.speaks
     interrupting = {interruption.turn for interruption in result.interruptions}
     rows: list[TurnRow] = []
     last: Turn | None = None

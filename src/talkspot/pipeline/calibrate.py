@@ -18,6 +18,7 @@ from talkspot.pipeline.analyze import analyze
 from talkspot.pipeline.options import Options
 from talkspot.progress import Progress, silent
 from talkspot.result import Result
+from talkspot.speaking import speaks
 
 _TRACK_GAP = 1.0  # seconds: rows that are closer than this follow a moving source
 _CHUNK = 60 * SAMPLE_RATE
@@ -94,8 +95,8 @@ def read_positions(path: Path, recording: Recording) -> Array:
 
 def _talker(result: Result) -> Array:
     """(T, 2) the mouth of whoever speaks alone and in view, NaN in other frames."""
-    speaks = result.speaking >= 0.5
-    people, frames = np.nonzero(speaks & (speaks.sum(0) == 1) & np.isfinite(result.boxes[..., 0]))
+    active = speaks(result.speaking)
+    people, frames = np.nonzero(active & (active.sum(0) == 1) & np.isfinite(result.boxes[..., 0]))
     mouths = np.full((len(result.frames), 2), np.nan)
     mouths[frames] = result.mouths[people, frames]
     return mouths

@@ -42,7 +42,7 @@ def overlaps(result: Result) -> Array:
     """(R, 2) start and stop frames of the stretches in which two or more speak."""
     count = np.zeros(result.frames.stop, np.int16)
     for person in result.people:
-        count[person.first_frame : person.frames.stop] += person.speaking >= 0.5
+        count[person.first_frame : person.frames.stop] += person.speaks
     return runs(count > 1)
 
 
@@ -72,7 +72,6 @@ def _addresses(video: Path, folder: Path) -> list[str]:
 
 
 def _person(person: Person, index: int) -> dict[str, Any]:
-    speaks = person.speaking >= 0.5
     corners = np.rint(np.nan_to_num(person.box)).astype("<i2").T  # (4, T_n), all zero while unseen
     return {
         "name": person.name,
@@ -80,7 +79,7 @@ def _person(person: Person, index: int) -> dict[str, Any]:
         "ink": ink(index),
         "first": person.first_frame,
         "turns": person.turn_frames.tolist(),
-        "unseenSpeech": (person.first_frame + runs(speaks & ~person.seen)).tolist(),
+        "unseenSpeech": (person.first_frame + runs(person.speaks & ~person.seen)).tolist(),
         "seen": (person.first_frame + runs(person.seen)).tolist(),
         "boxSteps": _packed(np.diff(corners.ravel(), prepend=0).astype("<i2")),
         "percent": _packed(np.floor(person.speaking * 100).astype(np.uint8)),  # down, so that 50 means speaking

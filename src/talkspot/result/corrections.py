@@ -13,6 +13,7 @@ from talkspot.clock import FRAME_RATE
 from talkspot.errors import TalkspotError
 from talkspot.result.model import PAUSE, Person, Result
 from talkspot.result.text import check_distinct
+from talkspot.speaking import THRESHOLD, speaks
 
 CORRECTION = "correction"  # the key in `Person.evidence` under which a reassignment shows
 _LONGEST_NAME = 100
@@ -90,11 +91,11 @@ def _merged(group: Sequence[Person], name: str) -> Person:
 
 def _joined(speaking: Array) -> Array:
     """(T,) from (parts, T). Where one part's turn follows another's after less than a pause, they are one turn."""
-    joined, speaks = speaking.max(0), speaking >= 0.5
-    for start, stop in runs(joined < 0.5):
+    joined, active = speaking.max(0), speaks(speaking)
+    for start, stop in runs(~speaks(joined)):
         short = start > 0 and stop < len(joined) and stop - start < PAUSE
-        if short and not np.any(speaks[:, start - 1] & speaks[:, stop]):
-            joined[start:stop] = 0.5
+        if short and not np.any(active[:, start - 1] & active[:, stop]):
+            joined[start:stop] = THRESHOLD
     return joined
 
 
@@ -109,7 +110,7 @@ def reassign(result: Result, source: str, target: str, start: float = 0.0, end: 
     if not start < end:
         raise TalkspotError(f"the start, {start:g} s, must come before the end, {end:g} s")
     old_giver, old_taker = giver.over(result.frames), taker.over(result.frames)
-    moved = (old_giver.speaking >= 0.5) & (result.times >= start) & (result.times < end)
+    moved = old_giver.speaks & (result.times >= start) & (result.times < end)
     if not moved.any():
         span = f"between {start:g} s and {min(end, result.frames.stop / FRAME_RATE):g} s"
         raise TalkspotError(f"{result.source.path.name}: {giver.name} does not speak {span}, so nothing was moved")
@@ -123,7 +124,7 @@ def reassign(result: Result, source: str, target: str, start: float = 0.0, end: 
 
 def _corrected(person: Person, speaking: Array) -> Person | None:
     """The person with this speech, present from when they are first seen or heard until they last are."""
-    present = np.flatnonzero(person.seen | (speaking >= 0.5))
+    present = np.flatnonzero(person.seen | speaks(speaking))
     if not len(present):
         return None
     shift = person.evidence.get(CORRECTION, 0.0) + _log_odds(speaking) - _log_odds(person.speaking)

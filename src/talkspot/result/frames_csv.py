@@ -14,12 +14,13 @@ from talkspot.arrays import Array
 from talkspot.clock import FRAME_RATE
 from talkspot.result.model import Person, Result
 from talkspot.result.text import csv_text
+from talkspot.speaking import THRESHOLD, speaks
 
 COLUMNS = ("time", "person", "x1", "y1", "x2", "y2", "mouth_x", "mouth_y", "speaking", "visible", "moving")
 CUE_PREFIX = "cue_"
 
 _FORMAT = "%.1f,%.1f,%.1f,%.1f,%.1f,%.1f,%.12g,%.6g,%.6g"
-_JUST_UNDER_HALF = 0.499999999999  # so that rounding never starts a turn
+_JUST_SILENT = THRESHOLD - 1e-12  # so that rounding never starts a turn
 _BLOCK_FRAMES = 2000
 _BLOCK_CHARACTERS = 1 << 21
 
@@ -47,7 +48,7 @@ def _rows(person: Person, start: int, cues: list[str]) -> list[tuple[int, str]]:
         [
             person.box[part],
             person.mouth[part],
-            np.where(speaking < 0.5, np.minimum(speaking, _JUST_UNDER_HALF), speaking),
+            np.where(speaks(speaking), speaking, np.minimum(speaking, _JUST_SILENT)),
             person.visible[part],
             person.moving[part],
             *(person.evidence[cue][part] if cue in person.evidence else np.full(len(frames), np.nan) for cue in cues),

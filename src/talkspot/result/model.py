@@ -11,6 +11,7 @@ from talkspot.arrays import Array, runs
 from talkspot.clock import FRAME_RATE
 from talkspot.errors import TalkspotError
 from talkspot.media.recording import Recording
+from talkspot.speaking import speaks
 
 PAUSE = 7  # frames: a shorter silence does not end a turn
 
@@ -41,14 +42,19 @@ class Person:
         return ~np.isnan(self.box[:, 0])
 
     @property
+    def speaks(self) -> Array:
+        """(T_n,) whether the frame is part of a turn."""
+        return speaks(self.speaking)
+
+    @property
     def turn_frames(self) -> Array:
         """(R, 2) first frame of each turn, and the frame after its last."""
-        return self.first_frame + runs(self.speaking >= 0.5)
+        return self.first_frame + runs(self.speaks)
 
     @property
     def talk_time(self) -> float:
         """Seconds spent speaking."""
-        return int(np.count_nonzero(self.speaking >= 0.5)) / FRAME_RATE
+        return int(np.count_nonzero(self.speaks)) / FRAME_RATE
 
     def over(self, frames: range) -> "Person":
         """The same person with a row for each of these frames: unseen and silent where they were absent."""
