@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 from support import suite
+from talkspot import save
 from talkspot.features.extractor import FeatureExtractor
 from talkspot.inference.infer import infer
 from talkspot.inference.registry import SpeakerRegistry
@@ -14,7 +15,6 @@ from talkspot.models import Networks
 from talkspot.pipeline.assembly import Assembly
 from talkspot.pipeline.threads import single_threaded_libraries
 from talkspot.result import Result
-from talkspot.result.storage import write_data
 from talkspot.vision.eye import Eye
 
 BARE = frozenset(CUES) - {"faces", "appearance", "count", "lips"}
@@ -43,7 +43,7 @@ def write_trial(recording, observations, off, folder):
     cast, assembly = SpeakerRegistry.empty(settings), Assembly()
     assembly.add(infer(observations, cast, settings), 0, observations.sightings.cuts)
     folder.mkdir(parents=True)
-    write_data(Result(recording, range(len(observations)), assembly.people(cast)), folder, folder)
+    save(Result(recording, range(len(observations)), assembly.people(cast)), folder)
 
 
 def cell(figures):

@@ -10,7 +10,7 @@ import numpy as np
 
 from support.browsing import chromium
 from support.builders import person, result
-from talkspot.folder import save
+from talkspot import save
 from talkspot.result import load
 
 CUES = ("speech", "lips", "synchrony", "voice", "direction")

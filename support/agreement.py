@@ -8,7 +8,7 @@ import numpy as np
 import talkspot
 from support.forms import FORMS
 from talkspot.evaluate import evaluate
-from talkspot.evaluate.diarization import read_rttm
+from talkspot.formats.rttm import read_rttm
 
 COLLAR = 0.12
 

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from talkspot.errors import TalkspotError as TalkspotError
-    from talkspot.folder import save as save
     from talkspot.pipeline.analyze import analyze as analyze
     from talkspot.pipeline.batch.run import batch as batch
     from talkspot.pipeline.calibrate import calibrate as calibrate
     from talkspot.pipeline.live import LiveFeed as LiveFeed
     from talkspot.pipeline.live import stream as stream
+    from talkspot.pipeline.save import save as save
     from talkspot.pipeline.separate import separate as separate
     from talkspot.result import Result as Result
     from talkspot.result import load as load
@@ -32,7 +32,7 @@ _HOMES = {
     "load": "talkspot.result",
     "reassign": "talkspot.result",
     "rename": "talkspot.result",
-    "save": "talkspot.folder",
+    "save": "talkspot.pipeline.save",
     "separate": "talkspot.pipeline.separate",
     "stream": "talkspot.pipeline.live",
 }

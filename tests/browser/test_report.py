@@ -12,7 +12,7 @@ from support.builders import conversation, recording, result
 from support.forms import FORMS
 from support.resaving import Source, write
 from support.testcard import number_on, write_card
-from talkspot.folder import save
+from talkspot import save
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")
 

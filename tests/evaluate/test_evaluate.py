@@ -10,12 +10,11 @@ from pyannote.metrics.diarization import DiarizationErrorRate
 from typer.testing import CliRunner
 
 from support import builders
-from talkspot import TalkspotError
+from talkspot import TalkspotError, save
 from talkspot.cli import app
 from talkspot.evaluate import evaluate
 from talkspot.evaluate.precision import average_precision
 from talkspot.export import to_annotation
-from talkspot.folder import save
 
 # P1 speaks 0.4-3.0 and 8.0-9.6 with the mouth at (140, 155), P2 2.6-5.0 at (480, 165), and P3 5.6-7.2 unseen.
 TALK = builders.conversation(source=builders.recording("my talk.v2.mp4"))

@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 
 from support import ava_scorer, builders
-from talkspot import TalkspotError
+from talkspot import TalkspotError, save
 from talkspot.evaluate import evaluate
 from talkspot.export import export
-from talkspot.folder import save
 from talkspot.formats.ava import read_ava
 from talkspot.result import load, reassign, rename
 

@@ -16,10 +16,9 @@ from praatio import textgrid
 from typer.testing import CliRunner
 
 from support import builders
-from talkspot import TalkspotError
+from talkspot import TalkspotError, save
 from talkspot.cli import app
 from talkspot.export import export, plot_timeline, to_annotation, to_pandas
-from talkspot.folder import save
 from talkspot.result import Turn
 
 matplotlib.use("Agg")

@@ -8,10 +8,9 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from support import builders
-from talkspot import TalkspotError
+from talkspot import TalkspotError, save
 from talkspot.cli import app
 from talkspot.export import export, read_transcript, with_speakers
-from talkspot.folder import save
 
 # Ann speaks 0.4-3.0 and 8.0-9.6, Bo 2.6-5.0, and Cy 5.6-7.2.
 TALK = builders.conversation(("Ann <A>", "Bo", "Cy"))

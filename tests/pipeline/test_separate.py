@@ -12,9 +12,9 @@ from typer.testing import CliRunner
 from support import builders
 from support.resaving import add_sound, encode_sound
 from support.rooms import decibels, heard, span, voice
+from talkspot import save
 from talkspot.cli import app
 from talkspot.errors import TalkspotError
-from talkspot.folder import save
 from talkspot.media.probe import probe
 from talkspot.pipeline import separate as pipeline
 from talkspot.pipeline.separate import separate

@@ -12,9 +12,9 @@ from support.builders import person, result
 from support.forms import FORMS, Source
 from support.resaving import RATE, painter, write
 from support.testcard import LEAF, PATCHES, SECONDS, SKIN, SKY, card, chirps, number_on, write_card
+from talkspot import save
 from talkspot.cli import app
 from talkspot.errors import TalkspotError
-from talkspot.folder import save
 from talkspot.media.probe import probe
 from talkspot.render import lettering, render
 

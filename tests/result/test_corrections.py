@@ -3,9 +3,9 @@ import pytest
 from typer.testing import CliRunner
 
 from support.builders import conversation, person, result
+from talkspot import save
 from talkspot.cli import app
 from talkspot.errors import TalkspotError
-from talkspot.folder import save
 from talkspot.result import load, reassign, rename
 
 

@@ -14,9 +14,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.builders import assert_same, conversation, person, recording, result
+from talkspot import save
 from talkspot.errors import TalkspotError
-from talkspot.folder import check_destination, save
 from talkspot.result import load, locate_source, reassign, rename
+from talkspot.result.folder import check_destination
 
 FILES = ["frames.csv", "report.html", "result.json", "speakers.rttm"]
 FORMAT_1 = Path(__file__).with_name("format-1")

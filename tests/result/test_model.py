@@ -8,8 +8,8 @@ from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from support.builders import conversation, person, result
+from talkspot import save
 from talkspot.errors import TalkspotError
-from talkspot.folder import save
 from talkspot.result import csv_text, file_name, load, rename, rttm_text
 
 

@@ -20,7 +20,7 @@ def reassign(
 ) -> None:
     """Move speech that landed on the wrong person."""
     from talkspot import result as results
-    from talkspot.folder import save
+    from talkspot.pipeline.save import save
 
     before = results.load(folder)
     after = results.reassign(before, source, target, start or 0.0, math.inf if end is None else end)

@@ -17,7 +17,7 @@ def rename(
 ) -> None:
     """Name people in a result. Giving two people one name merges them."""
     from talkspot import result as results
-    from talkspot.folder import save
+    from talkspot.pipeline.save import save
 
     wanted: dict[str, str] = {}
     for pair in names:

@@ -1,8 +1,6 @@
 """Diarization error rate against an RTTM file, in continuous time."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,13 +9,8 @@ import numpy as np
 from talkspot.arrays import Array
 from talkspot.clock import FRAME_RATE
 from talkspot.errors import TalkspotError
-from talkspot.formats.rows import rows_about
-from talkspot.formats.tables import Row
+from talkspot.formats.rttm import read_rttm
 from talkspot.result import Result
-from talkspot.text_files import read_text
-
-FIELDS = ("type", "file id", "channel", "onset", "duration", "word", "subtype", "name", "confidence", "lookahead")
-OTHER_TYPES = re.compile(r"SPKR-INFO|SEGMENT|NOSCORE|NO_RT_METADATA|(NON-)?LEXEME|NON-SPEECH|FILLER|EDIT|IP|SU|CB|A/P")
 
 
 @dataclass(frozen=True)
@@ -44,34 +37,6 @@ class DiarizationScore:
         if self.speech_not_analysed:
             lines.append(f"  not scored: {self.speech_not_analysed:.2f} s of speech outside the analysed time")
         return "\n".join(lines)
-
-
-def read_rttm(path: Path, video: Path) -> dict[str, Array]:
-    """Each speaker's (R, 2) starts and ends in seconds."""
-    turns = defaultdict(list)
-    for row in rows_about(_speaker_lines(path), "file id", video):
-        onset, duration = row.number("onset"), row.number("duration")
-        if min(onset, duration) < 0:
-            raise row.error(f"the onset {onset:g} or the duration {duration:g} is negative")
-        if duration:
-            turns[row.name("name")].append((onset, onset + duration))
-    return {name: np.array(spans) for name, spans in turns.items()}
-
-
-def _speaker_lines(path: Path) -> Iterator[Row]:
-    marks: set[str] = set()
-    for line, text in enumerate(read_text(path).split("\n"), 1):
-        fields = text.split()
-        if not fields or fields[0].startswith((";", "#")) or OTHER_TYPES.fullmatch(fields[0].upper()):
-            continue
-        row = Row(path, line, dict(zip(FIELDS, fields, strict=False)), marks)
-        if fields[0].upper() != "SPEAKER":
-            raise row.error(f"begins with {fields[0][:40]!r}, where RTTM has SPEAKER")
-        if len(fields) not in (9, 10) or not re.fullmatch(r"<NA>|[-\d.,e]+", fields[8], re.IGNORECASE):
-            raise row.error(
-                "is not 'SPEAKER file 1 onset duration <NA> <NA> name <NA> <NA>'; no field may hold a space"
-            )
-        yield row
 
 
 def score_diarization(result: Result, truth: Path, collar: float, skip_overlap: bool) -> DiarizationScore:

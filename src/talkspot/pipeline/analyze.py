@@ -15,7 +15,6 @@ from talkspot.clock import FRAME_RATE, frames_in
 from talkspot.errors import TalkspotError
 from talkspot.features.chunker import Chunker, PaddedChunk
 from talkspot.features.extractor import FeatureExtractor
-from talkspot.folder import check_destination, save
 from talkspot.inference.chunk_result import ChunkResult
 from talkspot.inference.infer import infer
 from talkspot.inference.registry import SpeakerRegistry
@@ -27,9 +26,11 @@ from talkspot.pipeline.assembly import Assembly
 from talkspot.pipeline.given_faces import GivenEye, read_given_faces
 from talkspot.pipeline.options import Options
 from talkspot.pipeline.resume import Checkpoint, with_unbroken_sound
+from talkspot.pipeline.save import save
 from talkspot.pipeline.threads import StageThreads, single_threaded_libraries
 from talkspot.progress import Progress, silent
 from talkspot.result import Result
+from talkspot.result.folder import check_destination
 from talkspot.vision.detector import MAX_FACES
 from talkspot.vision.eye import Eye
 

@@ -1,5 +1,5 @@
 """report.html: one page that opens from disk, with no server and no network."""
 
-from talkspot.report.page import write_report
+from talkspot.report.page import report_page
 
-__all__ = ["write_report"]
+__all__ = ["report_page"]

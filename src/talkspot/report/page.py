@@ -20,10 +20,10 @@ from talkspot.result.colours import colour, ink
 _SCRIPTS = ("data.js", "player.js", "overlay.js", "moment.js", "lanes.js", "timeline.js", "main.js")
 
 
-def write_report(result: Result, path: Path, folder: Path) -> None:
-    """Write the page to `path`. It looks for the video as seen from `folder`, where it will be opened."""
+def report_page(result: Result, folder: Path) -> str:
+    """The page's HTML. It looks for the video as seen from `folder`, where it will be opened."""
     script, data = "\n".join(map(_asset, _SCRIPTS)), page_data(result, folder)
-    page = _template().render(
+    return _template().render(
         result=result,
         data=data,
         total_talk=sum(result.talk_time.values()),
@@ -36,7 +36,6 @@ def write_report(result: Result, path: Path, folder: Path) -> None:
         script=script,
         script_hash=_base64(hashlib.sha256(script.encode()).digest()),
     )
-    path.write_text(page, encoding="utf-8", errors="replace", newline="")
 
 
 @cache

@@ -18,7 +18,7 @@ from talkspot.errors import TalkspotError
 from talkspot.result.frames_csv import read_frames, write_frames
 from talkspot.result.model import CueUse, Person, Result
 from talkspot.result.source import source_from_json, source_to_json
-from talkspot.result.text import check_distinct, rttm_text
+from talkspot.result.text import check_distinct
 
 FORMAT = "talkspot-result"
 FORMAT_VERSION = 1
@@ -64,19 +64,13 @@ def _mentions(folder: Path, pattern: str) -> bool:
 
 
 def write_data(result: Result, into: Path, folder: Path) -> None:
-    """Write everything but the report to `into`, as it should read once it has been moved to `folder`."""
+    """Write the files that `load` reads to `into`, as it should read once it has been moved to `folder`."""
     # A file name may hold bytes that are not text; their escapes are valid JSON.
     text = json.dumps(summary(result, folder), indent=1, ensure_ascii=False, default=_plain)
     (into / SUMMARY).write_text(text + "\n", encoding="utf-8", errors="backslashreplace", newline="")
     write_frames(result, into / FRAMES)
     if result.given_faces:
         (into / GIVEN_FACES).write_bytes(result.given_faces.encode())
-    recording = rttm_text(result.source.path.stem)
-    lines = (
-        f"SPEAKER {recording} 1 {turn.start:.3f} {turn.duration:.3f} <NA> <NA> {rttm_text(turn.person)} <NA> <NA>\n"
-        for turn in result.turns
-    )
-    (into / RTTM).write_text("".join(lines), encoding="utf-8", newline="")
 
 
 def _plain(value: object) -> object:

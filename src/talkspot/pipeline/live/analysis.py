@@ -10,7 +10,6 @@ from talkspot import demo
 from talkspot.clock import FRAME_RATE, SAMPLE_RATE, frames_in
 from talkspot.errors import TalkspotError
 from talkspot.features.extractor import FeatureExtractor
-from talkspot.folder import check_destination, save
 from talkspot.inference.infer import infer
 from talkspot.inference.registry import SpeakerRegistry
 from talkspot.inference.settings import Settings
@@ -26,7 +25,9 @@ from talkspot.pipeline.live.record import Record
 from talkspot.pipeline.live.signals import uninterrupted
 from talkspot.pipeline.live.windows import Windows
 from talkspot.pipeline.options import Options
+from talkspot.pipeline.save import save
 from talkspot.progress import Progress
+from talkspot.result.folder import check_destination
 from talkspot.vision.eye import Eye
 
 LAG, LONGEST_LAG = 0.36, 10.0  # seconds

@@ -10,7 +10,7 @@ import os
 import secrets
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import count
@@ -19,9 +19,22 @@ from pathlib import Path
 import numpy as np
 
 from talkspot.errors import TalkspotError
-from talkspot.report import write_report
-from talkspot.result import Result, file_name, load
-from talkspot.result.storage import BACKGROUND, INCOMING, OWN_FILES, REPORT, VOICES, is_corrected, is_result, write_data
+from talkspot.result.model import Result
+from talkspot.result.storage import (
+    BACKGROUND,
+    INCOMING,
+    OWN_FILES,
+    REPORT,
+    VOICES,
+    is_corrected,
+    is_result,
+    load,
+    write_data,
+)
+from talkspot.result.text import file_name
+
+Views = Callable[[Result, Path], dict[str, str]]
+"""Gives the text, by name, of the files that show a result in a folder and that `load` does not read."""
 
 _SCRATCH = ".saving-"
 _VOICE_PLAN = "voices.json"  # in the incoming folder: old file name -> new one, or null to delete
@@ -44,13 +57,8 @@ def _is_empty(folder: Path) -> bool:
     return all(path.name in _CLUTTER or path.name.startswith(_SCRATCH) for path in folder.iterdir())
 
 
-def save(result: Result, folder: Path | str) -> Result:
-    """Write result.json, frames.csv, speakers.rttm and report.html, in place of any earlier result there.
-
-    Where a fresh analysis replaces a result that the user corrected, that one is kept in a folder inside, and a warning
-    says so. Returns the result as saved.
-    """
-    folder = Path(folder)
+def store(result: Result, folder: Path, views: Views) -> Result:
+    """Write the result in place of any earlier one, and return it as saved."""
     check_destination(folder)
     with _writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
@@ -62,9 +70,9 @@ def save(result: Result, folder: Path | str) -> Result:
         scratch.mkdir()
         try:
             if is_corrected(folder) and not result.corrected:
-                result = replace(result, warnings=(*result.warnings, _keep_corrected(folder, scratch)))
+                result = replace(result, warnings=(*result.warnings, _keep_corrected(folder, scratch, views)))
             write_data(result, scratch, folder)
-            write_report(result, scratch / REPORT, folder)
+            _write_views(views(result, folder), scratch)
             (scratch / _VOICE_PLAN).write_text(json.dumps(_voice_plan(result, folder)))
             for path in filter(Path.is_file, scratch.rglob("*")):
                 with path.open("r+b") as written:
@@ -77,7 +85,7 @@ def save(result: Result, folder: Path | str) -> Result:
     return result
 
 
-def _keep_corrected(folder: Path, scratch: Path) -> str:
+def _keep_corrected(folder: Path, scratch: Path, views: Views) -> str:
     """Copy the folder's result in among the new files, so that it is kept in the same step that replaces it."""
     name = next(name for n in count(1) if not os.path.lexists(folder / (name := f"corrected-{n}.talkspot")))
     (scratch / name).mkdir()
@@ -85,8 +93,13 @@ def _keep_corrected(folder: Path, scratch: Path) -> str:
         if (folder / file).exists():
             shutil.copyfile(folder / file, scratch / name / file)
     with suppress(TalkspotError):  # the page's way to the video is now one step longer
-        write_report(load(folder), scratch / name / REPORT, folder / name)
+        _write_views({REPORT: views(load(folder), folder / name)[REPORT]}, scratch / name)
     return f"the earlier result held your names or corrections, which this one lacks; it is kept in {folder / name}"
+
+
+def _write_views(texts: dict[str, str], into: Path) -> None:
+    for name, text in texts.items():
+        (into / name).write_text(text, encoding="utf-8", errors="replace", newline="")
 
 
 def _scratch(folder: Path) -> Path:
