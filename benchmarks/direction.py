@@ -4,15 +4,15 @@ import numpy as np
 
 from support.heads import calibrated, direction, ku100, room, tour
 from talkspot.audio.binaural import binaural
-from talkspot.localisation.sound_map import audible_stretches
+from talkspot.localisation.sound_map import audible_excerpts
 
 
 def errors(calibration, directions, responses, random):
-    """(S, d) degrees, over every stretch that has sound in both halves."""
+    """(S, d) degrees, over every excerpt that has sound in both halves."""
     pair, place = tour(responses, range(5, 10), 1.2, random)
     features = binaural(pair)
-    frames = audible_stretches(features, len(place))
-    found = direction(calibration.place_stretches(features[frames.ravel()]))
+    frames = audible_excerpts(features, len(place))
+    found = direction(calibration.place_excerpts(features[frames.ravel()]))
     return np.abs(found - directions[place[frames[:, 0]], : found.shape[1]])
 
 
@@ -30,7 +30,7 @@ def main():
     ku100_map = calibrated(directions[::2], responses[::2], random)
     trials.append(("KU100, anechoic", ku100_map, (directions[1::2], responses[1::2])))
 
-    print("| head and room | pieces | stretches | azimuth: mean | median | elevation: mean | median |")
+    print("| head and room | pieces | excerpts | azimuth: mean | median | elevation: mean | median |")
     print("|---|---|---|---|---|---|---|")
     for name, calibration, test in trials:
         error = errors(calibration, *test, random)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 # Shapes and precisions stand in comments, since the type checker cannot follow them through arithmetic.
@@ -32,6 +33,12 @@ class Table:
 def runs(mask: Array) -> Array:
     """(R, 2) start and stop of each run of true values."""
     return np.flatnonzero(np.diff(mask.astype(np.int8), prepend=0, append=0)).reshape(-1, 2)
+
+
+def bridged(values: Array, gap: int) -> Array:
+    """(T,) `values`, a mask or non-negative, with each inner dip shorter than `gap` raised to its lower side."""
+    dilated = sliding_window_view(np.pad(values, gap), gap).max(1)
+    return sliding_window_view(dilated, gap).min(1)[1:-1]
 
 
 def moving_mean(values: Array, span: int) -> Array:

@@ -3,6 +3,7 @@ import pytest
 
 from support.rigs import TURN, WIDTH, conversation, turn
 from talkspot.audio.binaural import binaural
+from talkspot.errors import Unavailable
 from talkspot.localisation import self_calibrate
 
 SEATS, ORDER = np.array([130, 300, 520]), [0, 1, 2, 1, 0, 2] * 2
@@ -77,28 +78,34 @@ def test_two_talkers_at_once_both_get_points_and_silence_gets_none():
         (lambda pair: 0 * pair, "too few"),
     ],
 )
-def test_it_says_why_it_steps_aside(change, reason):
+def test_it_says_why_there_is_no_map(change, reason):
     pair, speaking, mouths = conversation(SEATS, ORDER)
-    assert reason in calibrate(change(pair), speaking, mouths)
+    with pytest.raises(Unavailable, match=reason):
+        calibrate(change(pair), speaking, mouths)
 
 
-def test_it_steps_aside_with_no_face_or_nobody():
+def test_there_is_no_map_with_no_face_or_nobody():
     pair, speaking, mouths = conversation(SEATS, ORDER)
-    assert "too few" in calibrate(pair, speaking, np.nan * mouths)
-    assert "too few" in calibrate(pair, speaking[:0], mouths[:0])
+    with pytest.raises(Unavailable, match="too few"):
+        calibrate(pair, speaking, np.nan * mouths)
+    with pytest.raises(Unavailable, match="too few"):
+        calibrate(pair, speaking[:0], mouths[:0])
 
 
-def test_steps_aside_when_the_camera_cuts_and_the_microphones_stay():
+def test_there_is_no_map_when_the_camera_cuts_and_the_microphones_stay():
     seats, order = [150, 490], [0, 1] * 6
     pair, speaking, mouths = conversation(seats, order, "one each")
     close = slice(6 * TURN, None)
     mouths[:, close] = np.where(speaking[:, close, None], [320, 180], np.nan)
-    assert "camera cuts" in calibrate(pair, speaking, mouths)
+    with pytest.raises(Unavailable, match="camera cuts"):
+        calibrate(pair, speaking, mouths)
 
 
-def test_a_map_objects_to_a_recording_from_another_rig():
+def test_a_map_is_rejected_for_a_recording_from_another_rig():
     pair, speaking, mouths = conversation(SEATS, ORDER)
     sound_map = calibrate(pair, speaking, mouths)
-    assert sound_map.objection(binaural(pair), speaking, mouths) is None
-    assert "another rig" in sound_map.objection(binaural(pair), speaking, mouths + 85)
-    assert "same sound" in sound_map.objection(binaural(pair[[0, 0]]), speaking, mouths)
+    sound_map.validate(binaural(pair), speaking, mouths)
+    with pytest.raises(Unavailable, match="another rig"):
+        sound_map.validate(binaural(pair), speaking, mouths + 85)
+    with pytest.raises(Unavailable, match="same sound"):
+        sound_map.validate(binaural(pair[[0, 0]]), speaking, mouths)

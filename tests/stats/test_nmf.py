@@ -29,7 +29,7 @@ def draw(seed, channels, sources=2, frames=40, bins=9, **options):
 @given(st.integers(0, 1000), st.integers(1, 6), st.integers(1, 4))
 def test_kernels_match_the_equations(seed, channels, sources):
     model, _ = draw(seed, channels, sources)
-    x, rows, power, place, spatial, noise = state = model._state()
+    x, rows, power, place, spatial, noise = state = model.kernel_arguments()
     phi = spatial[place].transpose(0, 3, 1, 2)  # (R, F, C, C)
     r = np.tile(noise.transpose(2, 0, 1), (len(x), 1, 1, 1))
     np.add.at(r, model.frame, power[..., None, None] * phi)
@@ -73,7 +73,7 @@ def test_no_step_lowers_the_likelihood(channels, rank_one):
 def test_the_wiener_filter_recovers_the_sources(rank_one):
     model, true = draw(0, channels=3, frames=120, rank_one=rank_one)
     model.fit(10)
-    model.loosen(5)
+    model.refine_powers(5)
     for image, (frames, estimate) in zip(true, model.images(), strict=True):
         assert np.sum(np.abs(estimate - image[frames]) ** 2) < 0.01 * np.sum(np.abs(image) ** 2)
     ranks = np.linalg.matrix_rank(model.spatial.transpose(0, 3, 1, 2), hermitian=True)

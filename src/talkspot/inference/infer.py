@@ -1,5 +1,6 @@
 """From the observations of one chunk to who speaks in it, where and when."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import compress
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from talkspot.arrays import Array
 from talkspot.audio.signature import Signatures
+from talkspot.errors import Unavailable
 from talkspot.features.observations import Observations
 from talkspot.features.synchrony import Synchrony, synchrony
 from talkspot.inference.assignment import assign_roles
@@ -136,14 +138,21 @@ def _sound_map(scene: Scene, registry: SpeakerRegistry, settings: Settings) -> S
     if isinstance(features := scene.observations.binaural, str):
         return features
     evidence = features, scene.belief.speaking.T, _seen_mouths(scene)
-    if settings.sound_map:
-        return settings.sound_map.objection(*evidence) or settings.sound_map
-    own = self_calibrate(*evidence, scene.observations.size[0])
-    if not isinstance(own, str):
-        registry.sound_map = own
-    elif registry.sound_map and (len(scene.screen.cuts) or registry.sound_map.objection(*evidence)):
-        registry.sound_map = None
-    return registry.sound_map or own
+    try:
+        if settings.sound_map:
+            settings.sound_map.validate(*evidence)
+            return settings.sound_map
+        registry.sound_map = self_calibrate(*evidence, scene.observations.size[0])
+    except Unavailable as reason:
+        if settings.sound_map:
+            return str(reason)
+        earlier, registry.sound_map = registry.sound_map, None
+        if earlier and not len(scene.screen.cuts):
+            with suppress(Unavailable):
+                earlier.validate(*evidence)
+                registry.sound_map = earlier
+        return registry.sound_map or str(reason)
+    return registry.sound_map
 
 
 def _seen_mouths(scene: Scene) -> Array:

@@ -11,32 +11,31 @@ import numpy as np
 from talkspot.arrays import Array
 from talkspot.audio.binaural import BINS, FREQUENCIES, WINDOW, Binaural, Pooled
 from talkspot.clock import SAMPLE_RATE
+from talkspot.localisation.tuning import TUNING
 
 _LAGS = 8 * WINDOW
-_LEVEL_TRUST = 0.25  # neighbouring bins repeat each other's errors in level
-_LEAST_EVIDENCE = 1.0  # nats by which a point's phases must fit its side better than they fit chance
 _NEIGHBOURS = np.exp(-0.5 * ((FREQUENCIES[:, None] - FREQUENCIES) / (60 + 0.04 * FREQUENCIES)) ** 2)  # (F, F)
 
 
-def delays(stretches: Pooled, polarity: float) -> tuple[Array, Array]:
+def delays(excerpts: Pooled, polarity: float) -> tuple[Array, Array]:
     """(S,) seconds by which the right channel leads, by GCC-PHAT; and how well the phases agree with it, up to 1."""
-    spectrum = np.pad(polarity * stretches.phasor.conj(), [(0, 0), (BINS.start, 0)])
+    spectrum = np.pad(polarity * excerpts.phasor.conj(), [(0, 0), (BINS.start, 0)])
     correlation = np.fft.irfft(spectrum, _LAGS)
     lag = correlation.argmax(1)
     before, peak, after = (correlation[np.arange(len(lag)), (lag + step) % _LAGS] for step in (-1, 0, 1))
     vertex = lag + 0.5 * (before - after) / np.minimum(before - 2 * peak + after, -1e-12)
     delay = ((vertex + _LAGS / 2) % _LAGS - _LAGS / 2) * WINDOW / (_LAGS * SAMPLE_RATE)
-    return delay, peak * _LAGS / 2 / stretches.weight.sum(1)
+    return delay, peak * _LAGS / 2 / excerpts.weight.sum(1)
 
 
-def polarity_of(stretches: Pooled) -> float:
+def polarity_of(excerpts: Pooled) -> float:
     """−1 where one channel is wired the wrong way round, else 1."""
-    return max((1.0, -1.0), key=lambda sign: delays(stretches, sign)[1].sum())
+    return max((1.0, -1.0), key=lambda sign: delays(excerpts, sign)[1].sum())
 
 
-def levels(stretches: Pooled) -> Array:
+def levels(excerpts: Pooled) -> Array:
     """(S,) decibels by which the right channel is louder."""
-    return (stretches.weight * stretches.level).sum(1) / stretches.weight.sum(1)
+    return (excerpts.weight * excerpts.level).sum(1) / excerpts.weight.sum(1)
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ class Axis:
         variance = _average((level - design @ level_line.T) ** 2, weight) + 0.25
         phasor, concentration = np.zeros((len(FREQUENCIES), steps), complex), np.zeros(len(FREQUENCIES))
         if polarity is not None:
-            # A head delays low notes more than high ones, and microphones differ: each bin has its own correction.
+            # A head delays low frequencies more than high ones, and microphones differ, so each bin is corrected.
             flip = np.angle(polarity)
             residual = frames.phase - flip - 2 * np.pi * np.outer(side, FREQUENCIES)
             phase_line = np.zeros_like(level_line)
@@ -75,22 +74,22 @@ class Axis:
             phasor.astype(np.complex64),
             np.log(np.i0(concentration)).astype(np.float32),
             (level_line @ _design(sides, side).T).astype(np.float32),
-            (_LEVEL_TRUST / variance).astype(np.float32),
+            (TUNING.level_temper / variance).astype(np.float32),
         )
 
     def side(self, frames: Binaural, band: slice) -> tuple[Array, Array]:
         """(T,) the likeliest side of each frame, and its posterior variance: infinite where none fits."""
         weight, phase = frames.weight[:, band], frames.phase[:, band]
-        phasor, level, trust = self.phasor[band], self.level[band], weight * self.level_precision[band]
+        phasor, level, precision = self.phasor[band], self.level[band], weight * self.level_precision[band]
         by_phase = (weight * np.cos(phase)) @ phasor.real + (weight * np.sin(phase)) @ phasor.imag  # (T, G)
-        score = by_phase + (trust * frames.level[:, band]) @ level - 0.5 * trust @ level**2
+        score = by_phase + (precision * frames.level[:, band]) @ level - 0.5 * precision @ level**2
         best = score.argmax(1)
         posterior = np.exp(np.maximum(score - score.max(1, keepdims=True), -60))
         variance = (posterior * (self.sides - self.sides[best, None]) ** 2).sum(1) / posterior.sum(1)
         variance[(best == 0) | (best == len(self.sides) - 1)] = np.inf
         if self.phase_normaliser.any():
             evidence = by_phase[np.arange(len(best)), best] - weight @ self.phase_normaliser[band]
-            variance[evidence < _LEAST_EVIDENCE] = np.inf
+            variance[evidence < TUNING.min_phase_evidence] = np.inf
         return self.sides[best], variance
 
 

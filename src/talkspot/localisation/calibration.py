@@ -7,34 +7,28 @@ import numpy as np
 
 from talkspot.arrays import Array
 from talkspot.audio.binaural import FREQUENCIES, SUB_BANDS, Binaural
+from talkspot.errors import Unavailable
 from talkspot.localisation.extrapolation import DelayExtrapolation
 from talkspot.localisation.sound_map import (
-    STRETCH,
+    EXCERPT,
     SoundMap,
-    audible_stretches,
-    broken_channels,
+    audible_excerpts,
+    check_channels,
     evenly,
     frames_with_sound,
 )
+from talkspot.localisation.tuning import TUNING
 from talkspot.stats.gllim import Gllim, k_means
 
-_PIECES = (1, 2, 4, 8, 16, 32)
 ENTRIES = np.arange(3 * len(FREQUENCIES)).reshape(-1, 3)  # each bin's level, cosine and sine among the features
-_NOISE_PRIOR = np.tile([9.0, 0.1, 0.1], len(FREQUENCIES))
-_LEAST_SPREAD = 0.03  # picture widths: about 3°
-_FEWEST, _MOST = 20, 1200  # stretches
-_FEWEST_PLACES, _MOST_PLACES, _PLACE_SIZE = 5, 64, 0.03
-_APART = 0.08  # picture widths between places that count towards the fewest: more than a seated talker sways
-_FOLDS = 5
-_LEAST_SKILL = (0.5, 0.3)  # in x, for a map to be made at all; in y, for it to tell height
 
 
 @dataclass(frozen=True)
 class Calibration(SoundMap):
     height: float
     model: Gllim  # its positions are in picture widths
-    band_variances: Array  # (bands,) what held-out errors add to its own, far too narrow, variance
-    outskirts: DelayExtrapolation
+    band_variances: Array  # (bands,) held-out squared errors, added to the model's far too small variance
+    outskirts: DelayExtrapolation  # named after its key in a calibration file
 
     def describe(self) -> str:
         pieces, d = self.model.centres.shape
@@ -51,9 +45,9 @@ class Calibration(SoundMap):
         position[:, 0] = np.where(np.isnan(beyond), position[:, 0], beyond)
         return self.width * position, variance + self.band_variances[SUB_BANDS.index(band)]
 
-    def place_stretches(self, features: Binaural) -> Array:
-        """(S, d) pixels, for each run of STRETCH rows, from all bins together."""
-        return self.width * self.model.invert(*_vectors(features, STRETCH))[0]
+    def place_excerpts(self, features: Binaural) -> Array:
+        """(S, d) pixels, for each run of EXCERPT rows, from all bins together."""
+        return self.width * self.model.invert(*_vectors(features, EXCERPT))[0]
 
     def resized(self, width: float) -> "Calibration":
         scale = width / self.width
@@ -63,40 +57,50 @@ class Calibration(SoundMap):
 
 class _Trial(NamedTuple):
     pieces: int
-    held_out: list[tuple[Array, Gllim]]  # the stretches of each fold, and the map learnt without them
+    held_out: list[tuple[Array, Gllim]]  # the excerpts of each fold, and the map learnt without them
     error: float  # picture widths
-    skill: Array  # (d,) how much of a blind guess's error it saves
+    skill: Array  # (d,) the share of a constant guess's error that it removes
 
 
-def learn(features: Binaural, positions: Array, width: float, height: float) -> Calibration | str:
-    """The map from where the sound came from in each frame, (T, 2) pixels or NaN; or the reason why there is none.
+def learn(features: Binaural, positions: Array, width: float, height: float) -> Calibration:
+    """Learn the map from `positions` (T, 2): each frame's source, in pixels of a `width` x `height` picture, or NaN.
 
     Places that the map has not been trained on choose its number of pieces, decide whether the sound tells height,
-    and give its error.
+    and give its error. Raises Unavailable where no map can be learnt.
     """
-    frames = audible_stretches(features, len(positions))
-    frames = evenly(frames[np.ptp(positions[frames], axis=1).max(1) < 0.15 * width], _MOST)  # known, and no jump
-    if len(frames) < _FEWEST:
-        return f"has {len(frames) * 0.4:.1f} s of sound from known positions, and calibration needs {_FEWEST * 0.4:g} s"
+    frames = audible_excerpts(features, len(positions))
+    fewest, most = TUNING.calibration_excerpts
+    frames = evenly(frames[np.ptp(positions[frames], axis=1).max(1) < TUNING.max_movement * width], most)  # NaN fails
+    if len(frames) < fewest:
+        raise Unavailable(
+            f"has {len(frames) * 0.4:.1f} s of sound from known positions, and calibration needs {fewest * 0.4:g} s"
+        )
     sample, x = features[frames.ravel()], positions[frames].mean(1) / width
-    if fault := broken_channels(sample):
-        return fault
-    y, weight = _vectors(sample, STRETCH)
-    if len(np.unique(np.rint(x[:, 0] / _APART))) < _FEWEST_PLACES:
-        return f"the sound must come from at least {_FEWEST_PLACES} places across the picture (in a table, give pixels)"
+    check_channels(sample)
+    y, weight = _vectors(sample, EXCERPT)
+    if len(np.unique(np.rint(x[:, 0] / TUNING.place_spacing))) < TUNING.places[0]:
+        raise Unavailable(
+            f"the sound must come from at least {TUNING.places[0]} places across the picture (in a table, give pixels)"
+        )
 
     trial = _best_trial(x[:, :1], y, weight)
-    if np.ptp(x[:, 1]) > 2 * _PLACE_SIZE and (both := _best_trial(x, y, weight)).skill[1] > _LEAST_SKILL[1]:
+    if np.ptp(x[:, 1]) > 2 * TUNING.place_size and (both := _best_trial(x, y, weight)).skill[1] > TUNING.min_skill_y:
         trial = both
-    if trial.skill[0] < _LEAST_SKILL[0]:
-        return f"the two channels do not tell these positions apart: the held-out error is {width * trial.error:.0f} px"
+    if trial.skill[0] < TUNING.min_skill_x:
+        raise Unavailable(
+            f"the two channels do not tell these positions apart: the held-out error is {width * trial.error:.0f} px"
+        )
 
     x = x[:, : len(trial.skill)]
-    model = Gllim.fit(x, y, weight, trial.pieces, _LEAST_SPREAD, _NOISE_PRIOR)
+    model = _fit(x, y, weight, trial.pieces)
     draft = Calibration(width, width * trial.error, height, model, np.zeros(len(SUB_BANDS)), DelayExtrapolation())
-    outskirts = DelayExtrapolation.fit(sample.pooled(STRETCH), x[:, 0])
-    draft = replace(draft, outskirts=outskirts, band_variances=_band_variances(draft, trial, features, frames, x))
-    return draft.with_spread_of(sample, width * x.repeat(STRETCH, axis=0))
+    extrapolation = DelayExtrapolation.fit(sample.pooled(EXCERPT), x[:, 0])
+    draft = replace(draft, outskirts=extrapolation, band_variances=_band_variances(draft, trial, features, frames, x))
+    return draft.with_spread_of(sample, width * x.repeat(EXCERPT, axis=0))
+
+
+def _fit(x: Array, y: Array, weight: Array, pieces: int) -> Gllim:
+    return Gllim.fit(x, y, weight, pieces, TUNING.min_piece_spread, np.tile(TUNING.noise_prior, len(FREQUENCIES)))
 
 
 def _vectors(features: Binaural, frames: int) -> tuple[Array, Array]:
@@ -108,25 +112,26 @@ def _vectors(features: Binaural, frames: int) -> tuple[Array, Array]:
 
 
 def _best_trial(x: Array, y: Array, weight: Array) -> _Trial:
-    """That of the number of pieces which best places sounds from held-out places."""
-    count = min(_MOST_PLACES, len(np.unique(np.rint(x / _PLACE_SIZE), axis=0)))
+    """Cross-validate each number of pieces on held-out places, and return the trial with the least error."""
+    count = min(TUNING.places[1], len(np.unique(np.rint(x / TUNING.place_size), axis=0)))
     place = np.unique(k_means(x, count), return_inverse=True)[1]
     across = np.bincount(place, x[:, 0]) / np.bincount(place)
     rank = across.argsort().argsort()[place]
-    # Neighbours fall in different folds. The outermost places stay in, since a map is for the span that it has heard.
+    # Neighbours fall in different folds. The outermost places are never held out, since GLLiM does not extrapolate.
     inner = (rank > 0) & (rank < rank.max())
-    folds = [inner & (rank % _FOLDS == index) for index in np.unique(rank[inner] % _FOLDS)]
-    blind = np.abs(x[inner] - np.median(x[inner], axis=0)).mean(0) + 1e-9
+    folds = [inner & (rank % TUNING.folds == index) for index in np.unique(rank[inner] % TUNING.folds)]
+    baseline = np.abs(x[inner] - np.median(x[inner], axis=0)).mean(0) + 1e-9
 
     def trial(pieces: int) -> _Trial:
-        models = [Gllim.fit(x[~held], y[~held], weight[~held], pieces, _LEAST_SPREAD, _NOISE_PRIOR) for held in folds]
+        models = [_fit(x[~held], y[~held], weight[~held], pieces) for held in folds]
         held_out = list(zip(folds, models, strict=True))
         errors = np.concatenate([model.invert(y[held], weight[held])[0] - x[held] for held, model in held_out])
         return _Trial(
-            pieces, held_out, float(np.linalg.norm(errors, axis=1).mean()), 1 - np.abs(errors).mean(0) / blind
+            pieces, held_out, float(np.linalg.norm(errors, axis=1).mean()), 1 - np.abs(errors).mean(0) / baseline
         )
 
-    return min(map(trial, [*(pieces for pieces in _PIECES if pieces < count), count]), key=lambda trial: trial.error)
+    sizes = [*(pieces for pieces in TUNING.pieces if pieces < count), count]
+    return min(map(trial, sizes), key=lambda trial: trial.error)
 
 
 def _band_variances(draft: Calibration, trial: _Trial, features: Binaural, frames: Array, x: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Sound from beyond the places that a calibration has heard, which GLLiM would put at the nearest of them."""
+"""Delay extrapolation: for sound from beyond a calibration's places, which GLLiM would put at the nearest of them."""
 
 from typing import NamedTuple, Self
 
@@ -8,9 +8,7 @@ from talkspot.arrays import Array
 from talkspot.audio.binaural import Binaural, Pooled
 from talkspot.localisation.axis import delays, polarity_of
 from talkspot.localisation.line import Line
-
-_MARGIN = 0.04  # picture widths: the line must be this good, and a sound this far beyond
-_LEAST_COHERENCE = 0.45
+from talkspot.localisation.tuning import TUNING
 
 
 class DelayExtrapolation(NamedTuple):
@@ -19,17 +17,20 @@ class DelayExtrapolation(NamedTuple):
     polarity: float = 0.0
     offset: float = 0.0
     slope: float = 0.0
-    least: float = 0.0  # the delays heard
+    least: float = 0.0  # the range of the delays in the calibration, seconds
     most: float = 0.0
 
     @classmethod
-    def fit(cls, stretches: Pooled, x: Array) -> Self:
-        polarity = polarity_of(stretches)
-        delay = delays(stretches, polarity)[0]
+    def fit(cls, excerpts: Pooled, x: Array) -> Self:
+        polarity = polarity_of(excerpts)
+        delay = delays(excerpts, polarity)[0]
         low, high = np.quantile(delay, [0.02, 0.98], method="nearest")
         usual = (low <= delay) & (delay <= high)
         line = Line.through(delay[usual], x[usual])
-        if high - low < 1e-4 or np.abs(line.offset + line.slope * delay - x)[usual].mean() > _MARGIN:
+        if (
+            high - low < 1e-4
+            or np.abs(line.offset + line.slope * delay - x)[usual].mean() > TUNING.extrapolation_margin
+        ):
             return cls()
         return cls(polarity, line.offset, line.slope, low, high)
 
@@ -38,6 +39,6 @@ class DelayExtrapolation(NamedTuple):
         if not self.polarity:
             return np.full(len(features), np.nan)
         delay, coherence = delays(features.pooled(1), self.polarity)
-        beyond = np.abs(self.slope * (delay - delay.clip(self.least, self.most))) > _MARGIN
+        beyond = np.abs(self.slope * (delay - delay.clip(self.least, self.most))) > TUNING.extrapolation_margin
         line = Line(self.offset, self.slope, np.zeros(1), np.zeros(1), (self.least, self.most))
-        return np.where(beyond & (coherence > _LEAST_COHERENCE), line(delay), np.nan)
+        return np.where(beyond & (coherence > TUNING.min_coherence), line(delay), np.nan)

@@ -5,16 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from talkspot.arrays import Array
-
-_TRIALS = 1000
-_MISFIT = 0.02  # picture widths that a good line misses by: heads sway, and lenses are not linear
-_LABEL_TRUST = 0.6
-_UNEXPLAINED = 0.15  # the prior share of stretches that come from no face
-# A miming face or a voice on the wrong face spoils many labels at once, so all of them together count as this many.
-_WITNESSES = 6
-_MIRRORED = np.log(0.05)  # the log odds that the left channel is on the right of the picture
-_KNOTS = 7
-_BEND = 1.5  # beyond its span, x grows as the tangent of an angle whose sine is the side: this suits a 75° lens
+from talkspot.localisation.tuning import TUNING
 
 
 @dataclass(frozen=True)
@@ -29,14 +20,15 @@ class Line:
 
     def __call__(self, side: Array) -> Array:
         linear, nearest = (self.offset - 0.5 + self.slope * s for s in (side, side.clip(*self.span)))
-        return 0.5 + linear + np.interp(side, self.knots, self.corrections) + _BEND * (linear**3 - nearest**3)
+        curve = TUNING.line_curvature * (linear**3 - nearest**3)
+        return 0.5 + linear + np.interp(side, self.knots, self.corrections) + curve
 
     @classmethod
     def through(cls, side: Array, x: Array) -> "Line":
-        """Least squares, corrected to the median x at each side that several stretches share."""
+        """Least squares, corrected to the median x at each side that several excerpts share."""
         slope = np.mean((side - side.mean()) * x) / max(side.var(), 1e-30)
         offset = x.mean() - slope * side.mean()
-        group = np.digitize(side, np.linspace(side.min(), side.max(), _KNOTS + 1)[1:-1])
+        group = np.digitize(side, np.linspace(side.min(), side.max(), TUNING.line_knots + 1)[1:-1])
         groups = [group == index for index in np.flatnonzero(np.bincount(group) >= 4)] or [group >= 0]
         knots = np.array([np.median(side[members]) for members in groups])
         corrections = np.array([np.median((x - offset - slope * side)[members]) for members in groups])
@@ -44,36 +36,39 @@ class Line:
 
 
 def tolerance(slope: Array | float, noise: float) -> Array:
-    """How far from its face, in picture widths, a stretch may land whose side has this noise."""
-    return 3 * np.hypot(_MISFIT, slope * noise)
+    """How far from its face, in picture widths, an excerpt may be placed if its side has this noise."""
+    return 3 * np.hypot(TUNING.line_error, slope * noise)
 
 
 def likeliest_line(side: Array, noise: float, faces: Array, labels: Array) -> Line:
-    """Try lines through two (stretch, face) pairs, and keep the one that best explains all the sides.
+    """Try lines through two (excerpt, face) pairs, and keep the one that best explains all the sides.
 
     side (S,); faces (S, N) x in picture widths, NaN where unseen; labels (S, N) the share of the speech that each
-    face seems to have. Sides bunch where people sit, so geometry settles much that the labels leave open.
+    face seems to have. Sides cluster where people sit, so geometry can decide where the labels are vague.
     """
     seen = np.isfinite(faces)
-    prior = seen * (_LABEL_TRUST * labels + (1 - _LABEL_TRUST) / np.maximum(1, seen.sum(1, keepdims=True)))
-    prior *= 1 - _UNEXPLAINED
+    uniform = (1 - TUNING.label_trust) / np.maximum(1, seen.sum(1, keepdims=True))
+    prior = seen * (TUNING.label_trust * labels + uniform) * (1 - TUNING.unseen_prior)
     faces = np.nan_to_num(faces)
     # Each direction has about one vote, however long its talker goes on.
     vote = 1 / (3 + (np.abs(side[:, None] - side) < 0.1 * np.ptp(side)).sum(1))
     vote /= vote.sum()
 
     chance = (vote[:, None] * prior).ravel()
-    pairs = np.random.default_rng(0).choice(len(chance), (2, _TRIALS), p=chance / chance.sum())
+    pairs = np.random.default_rng(0).choice(len(chance), (2, TUNING.line_trials), p=chance / chance.sum())
     anchor_side, anchor_x = side[pairs // faces.shape[1]], faces.ravel()[pairs]  # (2, trials)
     rise, run = anchor_x[1] - anchor_x[0], anchor_side[1] - anchor_side[0]
     slope = np.where(np.abs(run) > 3 * noise, rise, 0) / np.where(run == 0, 1, run)
     offset = anchor_x[0] - slope * anchor_side[0]
 
-    density = np.tile((1 - prior.sum(1)) / np.ptp(side), (_TRIALS, 1))  # (trials, S) of the side, given the line
+    density = np.tile(
+        (1 - prior.sum(1)) / np.ptp(side), (TUNING.line_trials, 1)
+    )  # (trials, S) of the side, given the line
     scale = tolerance(slope, noise)[:, None] / 3
     for face, share in zip(faces.T, prior.T, strict=True):
         miss = (offset[:, None] + np.outer(slope, side) - face) / scale
         density += share * np.abs(slope[:, None]) / scale * 0.375 / (1 + miss**2 / 4) ** 2.5  # Student's t, ν = 4
     centred = np.log(0.1 + np.exp(-0.5 * ((offset - 0.5) / 0.1) ** 2))  # most rigs face where the camera does
-    best = np.argmax(_WITNESSES * np.log(density) @ vote + _MIRRORED * (slope < 0) + centred)
+    swapped = np.log(TUNING.swapped_odds) * (slope < 0)
+    best = np.argmax(TUNING.effective_excerpts * np.log(density) @ vote + swapped + centred)
     return Line(offset[best], slope[best], np.zeros(1), np.zeros(1), (side.min(), side.max()))

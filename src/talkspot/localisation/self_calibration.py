@@ -1,4 +1,4 @@
-"""A stereo video calibrates itself, from the stretches in which one person speaks."""
+"""A stereo video calibrates itself, from the excerpts in which one person speaks."""
 
 from dataclasses import dataclass
 
@@ -6,15 +6,13 @@ import numpy as np
 
 from talkspot.arrays import Array
 from talkspot.audio.binaural import Binaural
+from talkspot.errors import Unavailable
 from talkspot.localisation.axis import Axis, delays, levels, polarity_of
 from talkspot.localisation.line import Line, likeliest_line, tolerance
-from talkspot.localisation.sound_map import REACH, STRETCH, SoundMap, audible_stretches, broken_channels, evenly
+from talkspot.localisation.sound_map import EXCERPT, SoundMap, audible_excerpts, check_channels, evenly
+from talkspot.localisation.tuning import TUNING
 
-_FEWEST, _MOST = 8, 400  # stretches
-_MOST_FACES = 12  # in one stretch
-_LEAST_CONTRAST = 5  # the range of the sides, over their noise
-_MOST_STRAYS = 0.15
-
+_FEWEST, _MOST = TUNING.self_excerpts
 _TOO_FEW = "too few stretches in which one visible person clearly speaks"
 
 
@@ -23,13 +21,13 @@ class SelfCalibration(SoundMap):
     axis: Axis
     line: Line
     polarity: float | None  # ±1 where the side is a delay
-    stretches: int
+    excerpts: int
 
     def describe(self) -> str:
         measure = "level difference" if self.polarity is None else "delay"
         notes = ", left and right swapped" * bool(self.line.slope < 0) + ", one inverted" * (self.polarity == -1)
         return (
-            f"self-calibrated on {self.stretches} stretches by the {measure} between the channels{notes}; "
+            f"self-calibrated on {self.excerpts} stretches by the {measure} between the channels{notes}; "
             f"held-out error {self.error:.0f} px"
         )
 
@@ -40,8 +38,10 @@ class SelfCalibration(SoundMap):
 
 @dataclass(frozen=True)
 class _Measure:
+    """The side of each excerpt by one measure, delay or level, and how well that measure tells sides apart."""
+
     side: Array  # (S,)
-    steady: Array  # (S,) whether the two halves of the stretch agree
+    steady: Array  # (S,) whether the two halves of the excerpt agree
     noise: float
     contrast: float
     polarity: float | None
@@ -57,77 +57,75 @@ class _Measure:
         return cls(side, steady, max(noise, 0.02 * extent), extent / noise, polarity)
 
 
-def self_calibrate(features: Binaural, speaking: Array, mouths: Array, width: float) -> SoundMap | str:
-    """The map from this video's sound to its picture, or the reason why there is none.
+def self_calibrate(features: Binaural, speaking: Array, mouths: Array, width: float) -> SoundMap:
+    """The map from this video's sound to its picture. Raises Unavailable where there is none.
 
-    speaking (N, T): probabilities got without the binaural cue, which would confirm itself. They may be vague or
-    partly wrong. mouths (N, T, 2): pixels, NaN where unseen.
+    speaking (N, T): probabilities found without the binaural cue, which would otherwise confirm itself. They may be
+    vague or partly wrong. mouths (N, T, 2): pixels, NaN where unseen. width: of the picture, in pixels.
     """
-    frames = _clear_stretches(features, speaking)  # (S, STRETCH)
+    frames = _speech_excerpts(features, speaking)  # (S, EXCERPT)
     if len(frames) < _FEWEST:
-        return _TOO_FEW
+        raise Unavailable(_TOO_FEW)
     sample = features[frames.ravel()]
-    if fault := broken_channels(sample):
-        return fault
-    whole, halves = sample.pooled(STRETCH), sample.pooled(STRETCH // 2)
+    check_channels(sample)
+    whole, halves = sample.pooled(EXCERPT), sample.pooled(EXCERPT // 2)
     polarity = polarity_of(whole)
-    by_delay = _Measure.of(delays(whole, polarity)[0], delays(halves, polarity)[0], 5e-6, polarity)
-    by_level = _Measure.of(levels(whole), levels(halves), 0.25, None)
+    by_delay = _Measure.of(delays(whole, polarity)[0], delays(halves, polarity)[0], TUNING.delay_noise, polarity)
+    by_level = _Measure.of(levels(whole), levels(halves), TUNING.level_noise, None)
     measure = max(by_delay, by_level, key=lambda measure: measure.contrast)
-    if measure.contrast < _LEAST_CONTRAST:
-        return "the channels carry no direction: all speech comes from the same side"
+    if measure.contrast < TUNING.min_contrast:
+        raise Unavailable("the channels carry no direction: all speech comes from the same side")
 
     frames, side = frames[measure.steady], measure.side[measure.steady]
-    faces, labels = _faces(speaking[:, frames].mean(2).T, mouths[:, frames[:, STRETCH // 2], 0].T / width)
-    fit = _fit_line(side, measure.noise, faces, labels)
-    if isinstance(fit, str):
-        return fit
-    line, error = fit
+    faces, labels = _faces(speaking[:, frames].mean(2).T, mouths[:, frames[:, EXCERPT // 2], 0].T / width)
+    line, error = _fit_line(side, measure.noise, faces, labels)
 
-    ends = (np.array([-REACH, 1 + REACH]) - line.offset) / line.slope
+    limits = -TUNING.max_outside, 1 + TUNING.max_outside
+    ends = (np.array(limits) - line.offset) / line.slope
     heard = np.quantile(side, [0.05, 0.95])
     span = min(ends.min(), heard[0]), max(ends.max(), heard[1])
     within = (span[0] <= side) & (side <= span[1])
-    sample, side = features[frames[within].ravel()], side[within].repeat(STRETCH)
+    sample, side = features[frames[within].ravel()], side[within].repeat(EXCERPT)
     axis = Axis.fit(sample, side, span, measure.polarity)
     draft = SelfCalibration(width, error * width, axis, line, measure.polarity, int(within.sum()))
-    return draft.with_spread_of(sample, width * line(side).clip(-REACH, 1 + REACH)[:, None])
+    return draft.with_spread_of(sample, width * line(side).clip(*limits)[:, None])
 
 
-def _clear_stretches(features: Binaural, speaking: Array) -> Array:
-    """(S, STRETCH) the frames of stretches of speech, from one talker alone if there are enough such."""
-    frames = audible_stretches(features, speaking.shape[1])
+def _speech_excerpts(features: Binaural, speaking: Array) -> Array:
+    """(S, EXCERPT) the frames of excerpts of speech, from one talker alone if there are enough such."""
+    frames = audible_excerpts(features, speaking.shape[1])
     talkers = speaking.sum(0)[frames].mean(1)
-    speech = talkers > 0.6
-    alone = speech & (talkers < 1.2)
+    speech = talkers > TUNING.one_talker[0]
+    alone = speech & (talkers < TUNING.one_talker[1])
     return evenly(frames[alone if alone.sum() >= max(_FEWEST, speech.sum() / 4) else speech], _MOST)
 
 
 def _faces(speaking: Array, x: Array) -> tuple[Array, Array]:
-    """Of each stretch's (S, N) people keep the likeliest visible ones: their x, and their share of the speech."""
+    """Of each excerpt's (S, N) people keep the likeliest visible ones: their x, and their share of the speech."""
     labels = np.isfinite(x) * speaking / speaking.sum(1, keepdims=True)
-    order = np.argsort(np.where(np.isfinite(x), -labels, 1), axis=1)[:, : min(_MOST_FACES, np.isfinite(x).sum(1).max())]
+    kept = min(TUNING.max_faces, np.isfinite(x).sum(1).max())
+    order = np.argsort(np.where(np.isfinite(x), -labels, 1), axis=1)[:, :kept]
     return np.take_along_axis(x, order, 1), np.take_along_axis(labels, order, 1)
 
 
-def _fit_line(side: Array, noise: float, faces: Array, labels: Array) -> tuple[Line, float] | str:
-    """The line and its held-out error in picture widths, if sound and faces agree."""
+def _fit_line(side: Array, noise: float, faces: Array, labels: Array) -> tuple[Line, float]:
+    """The line and its held-out error in picture widths. Raises Unavailable unless sound and faces agree."""
     visible = labels.sum(1) > 0.5
     if visible.sum() < _FEWEST:
-        return _TOO_FEW
+        raise Unavailable(_TOO_FEW)
     line = likeliest_line(side, noise, faces, labels)
     for _ in range(2):
         misses = np.nan_to_num(np.abs(faces - line(side)[:, None]), nan=np.inf)
         x = faces[np.arange(len(side)), misses.argmin(1)]
         hit = misses.min(1) < tolerance(line.slope, noise)
         if hit.sum() < _FEWEST or np.ptp(np.sort(x[hit])[2:-2]) < tolerance(line.slope, noise):
-            return "the direction of the sound does not tell any two places in the picture apart"
+            raise Unavailable("the direction of the sound does not tell any two places in the picture apart")
         line = Line.through(side[hit], x[hit])
 
-    # Sound from beyond the picture contradicts no face, unless it is most of what the faces seem to say.
-    strays = ~hit & (np.abs(line(side) - 0.5) < 0.5)
-    if strays[visible].mean() > _MOST_STRAYS or hit[visible].mean() < 0.5:
-        return (
+    # A miss outside the picture may be an unseen speaker, so it counts against the line only if most excerpts miss.
+    missed = ~hit & (np.abs(line(side) - 0.5) < 0.5)
+    if missed[visible].mean() > TUNING.max_misses or hit[visible].mean() < 0.5:
+        raise Unavailable(
             f"the direction of the sound misses every face in {1 - hit[visible].mean():.0%} of the speech, "
             "as when the camera cuts or moves while the microphones stay put"
         )

@@ -9,22 +9,19 @@ import numpy as np
 from talkspot.arrays import Array
 from talkspot.audio.binaural import SUB_BANDS, Binaural
 from talkspot.audio.points import SoundPoints
+from talkspot.errors import Unavailable
+from talkspot.localisation.tuning import TUNING
 
-REACH = 0.5  # points lie at most this many picture widths beyond an edge
-STRETCH = 10  # frames: the 0.4 s of sound on which maps are learnt and judged
-_LEAST_BINS = 3  # the summed weight below which a sub-band gives no point
-_LEAST_SOUND = 20  # and that below which half a stretch is silent
-_FINEST, _VAGUEST = 0.02, 0.15  # picture widths: no point is trusted beyond the first, or kept beyond the second
-_FEWEST_FRAMES, _CHECKED = 100, 200  # an objection rests on at least so many frames, and at most so many stretches
-_BLOCK = 500
+EXCERPT = 10  # frames: the paper's 0.4 s of sound, on which maps are learnt and scored
+_BLOCK = 500  # frames located at once, to bound memory
 
 
 @dataclass(frozen=True)
 class SoundMap(ABC):
     width: float  # of the picture, pixels
-    error: float  # pixels: the typical distance from a held-out stretch to the mouth that made it
+    error: float  # pixels: the typical distance from a held-out excerpt to the mouth that made it
     point_error: float = field(default=0.0, kw_only=True)  # pixels: the spread of a point of weight 1, along an axis
-    typical_variance: float = field(default=1.0, kw_only=True)  # what `place` says of such a point
+    typical_variance: float = field(default=1.0, kw_only=True)  # the variance that `place` returns for such a point
 
     @abstractmethod
     def describe(self) -> str:
@@ -42,65 +39,65 @@ class SoundMap(ABC):
             for band in SUB_BANDS:
                 frames = frames_with_sound(block, band)
                 position, variance = self.place(block[frames], band)
-                points = SoundPoints(start + frames, position, self.typical_variance / (variance + _FINEST**2))
-                parts.append(points[variance < _VAGUEST**2])
+                weight = self.typical_variance / (variance + TUNING.min_point_error**2)
+                parts.append(SoundPoints(start + frames, position, weight)[variance < TUNING.max_point_error**2])
         points = SoundPoints.concatenate(parts)
-        np.clip(points.position, -REACH * self.width, (1 + REACH) * self.width, out=points.position)
+        outside = TUNING.max_outside
+        np.clip(points.position, -outside * self.width, (1 + outside) * self.width, out=points.position)
         return points[np.argsort(points.frame, kind="stable")]
 
-    def objection(self, features: Binaural, speaking: Array, mouths: Array) -> str | None:
-        """Why a map learnt elsewhere does not suit this recording, if it does not. Arguments as in `self_calibrate`."""
-        frames = evenly(audible_stretches(features, speaking.shape[1]), _CHECKED).ravel()
+    def validate(self, features: Binaural, speaking: Array, mouths: Array) -> None:
+        """Raise Unavailable if this map does not suit a recording. The arguments are those of `self_calibrate`."""
+        frames = evenly(audible_excerpts(features, speaking.shape[1]), TUNING.check_excerpts).ravel()
         frames = frames[(speaking * np.isfinite(mouths[..., 0])).sum(0)[frames] > 0.5]
         sample = features[frames]
-        if len(frames) < _FEWEST_FRAMES:
-            return None
-        if fault := broken_channels(sample):
-            return fault
+        if len(frames) < TUNING.min_check_frames:
+            return
+        check_channels(sample)
         points = self.locate(sample)
         x = points.position[:, 0]
-        near = (np.abs(mouths[:, frames[points.frame], 0] - x) < max(2 * self.point_error, 0.06 * self.width)).any(0)
-        stray = ~near & (x > 0) & (x < self.width)
-        if points.weight @ stray >= 0.5 * points.weight.sum():
-            return "the calibration places most speech where there is no face: it belongs to another rig or room"
-        return None
+        radius = max(2 * self.point_error, TUNING.check_distance * self.width)
+        near = (np.abs(mouths[:, frames[points.frame], 0] - x) < radius).any(0)
+        missed = ~near & (x > 0) & (x < self.width)
+        if points.weight @ missed >= 0.5 * points.weight.sum():
+            raise Unavailable(
+                "the calibration places most speech where there is no face: it belongs to another rig or room"
+            )
 
     def with_spread_of(self, features: Binaural, targets: Array) -> Self:
         """This map, with weights that average 1 on frames whose true positions (T, d) are known, and their spread."""
         points = self.locate(features)
         if not len(points):
-            return replace(self, point_error=_VAGUEST * self.width)
+            return replace(self, point_error=TUNING.max_point_error * self.width)
         mean = float(points.weight.mean())
         misses = (points.position - targets[points.frame]) * np.sqrt(points.weight / mean)[:, None]
-        scatter = 1.4826 * np.median(np.abs(misses))  # the Gaussian with this median, which outliers do not move
-        spread = max(float(np.hypot(scatter, self.error)), _FINEST * self.width / 2)
+        scatter = 1.4826 * np.median(np.abs(misses))  # a standard deviation from the median, robust to outliers
+        spread = max(float(np.hypot(scatter, self.error)), TUNING.min_point_error * self.width / 2)
         return replace(self, point_error=spread, typical_variance=self.typical_variance / mean)
 
 
 def frames_with_sound(features: Binaural, band: slice) -> Array:
-    return np.flatnonzero(features.weight_code[:, band].sum(1) >= 255 * _LEAST_BINS)
+    return np.flatnonzero(features.weight_code[:, band].sum(1) >= 255 * TUNING.min_band_weight)
 
 
-def audible_stretches(features: Binaural, length: int) -> Array:
-    """(S, STRETCH) the frames of those stretches, among the first `length` frames, with sound in both halves."""
-    frames = np.arange(min(len(features), length) // STRETCH * STRETCH).reshape(-1, STRETCH)
-    sound = features.weight_code.sum(1)[frames].reshape(-1, 2, STRETCH // 2).sum(2) / 255
-    return frames[sound.min(1) > _LEAST_SOUND]
+def audible_excerpts(features: Binaural, length: int) -> Array:
+    """(S, EXCERPT) the frames of those excerpts, among the first `length` frames, with sound in both halves."""
+    frames = np.arange(min(len(features), length) // EXCERPT * EXCERPT).reshape(-1, EXCERPT)
+    sound = features.weight_code.sum(1)[frames].reshape(-1, 2, EXCERPT // 2).sum(2) / 255
+    return frames[sound.min(1) > TUNING.min_excerpt_weight]
 
 
-def broken_channels(speech: Binaural) -> str | None:
-    """Says so if these frames are not from two microphones at all."""
+def check_channels(speech: Binaural) -> None:
+    """Raise Unavailable if these frames are not from two working microphones."""
     weight, level = speech.weight, speech.level
     mean = np.average(level, weights=weight)
-    if abs(mean) > 30:
-        return "one channel is silent"
-    in_phase = abs(np.average(np.cos(speech.phase), weights=weight)) > 0.98
-    return (
-        "the two channels hold the same sound"
-        if in_phase and np.average(abs(level - mean), weights=weight) < 0.75
-        else None
-    )
+    if abs(mean) > TUNING.silent_channel:
+        raise Unavailable("one channel is silent")
+    in_phase = abs(np.average(np.cos(speech.phase), weights=weight)) > TUNING.copy_coherence
+    if in_phase and np.average(abs(level - mean), weights=weight) < TUNING.copy_level_spread:
+        raise Unavailable("the two channels hold the same sound")
 
 
 def evenly(rows: Array, most: int) -> Array:
+    """At `most` so many of the rows, evenly spaced."""
     return rows[np.linspace(0, len(rows), min(len(rows), most), endpoint=False).astype(int)]

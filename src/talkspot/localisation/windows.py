@@ -14,21 +14,17 @@ from talkspot.arrays import Array
 from talkspot.audio.points import SoundPoints
 from talkspot.clock import frames_in
 from talkspot.errors import TalkspotError
+from talkspot.localisation.tuning import PIXEL, TUNING
 from talkspot.stats import mixture
 
-_PIXEL = 1 / 640
 _DRAWS = np.random.default_rng(0).random((2, 12))  # for two k-means++ starts, the same in every window
-_COMPONENTS = 6  # the most that BIC may choose, unless there are more faces
-_START_VARIANCE = (40 * _PIXEL) ** 2
-_LEAST_SOUND = 0.2  # points per frame: with fewer there is no auditory activity
-_LEAST_AFFINITY = 0.05
 _SHORTEST, _LONGEST = 0.12, 10.0  # seconds
 
 
 @dataclass(frozen=True)
 class WindowSettings:
     seconds: float = 0.4
-    reach: float = 50 * _PIXEL  # s, the error of a sound point: affinity is exp(−D²/σ), with σ = 2s²
+    reach: float = 50 * PIXEL  # s, the error of a sound point: affinity is exp(−D²/σ), with σ = 2s²
     literal: bool = False  # weights, priors and the rule for speakers as printed
     weighted: bool = True  # False gives the paper's baseline, a plain Gaussian mixture
 
@@ -38,13 +34,13 @@ class WindowSettings:
 
     @classmethod
     def paper(cls, seconds: float = 0.4) -> Self:
-        return cls(seconds, reach=150 * _PIXEL, literal=True)  # the paper gives no σ, and its rule needs a wide one
+        return cls(seconds, reach=150 * PIXEL, literal=True)  # the paper gives no σ, and its rule needs a wide one
 
     @property
     def em(self) -> mixture.EmSettings:
         if self.literal:  # maximum likelihood, but the lips of a still face would make it singular
-            return mixture.EmSettings(ridge=(0.5 * _PIXEL) ** 2)
-        return mixture.EmSettings(prior_count=5.0, prior_variance=(30 * _PIXEL) ** 2)
+            return mixture.EmSettings(ridge=(0.5 * PIXEL) ** 2)
+        return mixture.EmSettings(prior_count=TUNING.prior_points, prior_variance=TUNING.prior_spread**2)
 
     def affinity(self, these: Array, those: Array) -> Array:
         """(I, J) between points (I, d) and (J, d)."""
@@ -75,15 +71,15 @@ def localise(points: SoundPoints, mouths: Array, width: float, settings: WindowS
     for window in windows(points, mouths, width, settings):
         clusters = cluster(window, settings)
         for person in np.unique(window.owner):
-            home = clusters.lips[window.owner == person].sum(0).argmax()
+            own = clusters.lips[window.owner == person].sum(0).argmax()
             # Faces that share a cluster cannot all be its speaker: it goes to the nearest.
-            rivals = clusters.lips.argmax(1) == home
-            distance = ((window.lips - clusters.means[home]) ** 2).sum(1)
-            nearest = window.owner[np.where(rivals, distance, np.inf).argmin()] == person
-            speaking[person, window.frames] = belief = clusters.belief[home] * (1 if nearest else 0.25)
+            members = clusters.lips.argmax(1) == own
+            distance = ((window.lips - clusters.means[own]) ** 2).sum(1)
+            nearest = window.owner[np.where(members, distance, np.inf).argmin()] == person
+            speaking[person, window.frames] = belief = clusters.belief[own] * (1 if nearest else 0.25)
             if belief >= 0.5:
                 centre = np.nanmean(mouths[person, window.frames], axis=0)
-                centre[: window.lips.shape[1]] = width * clusters.means[home]
+                centre[: window.lips.shape[1]] = width * clusters.means[own]
                 placed[person, window.frames] = centre
     return speaking, placed
 
@@ -96,7 +92,7 @@ def windows(points: SoundPoints, mouths: Array, width: float, settings: WindowSe
     for start, stop, first, last in zip(edges[:-1], edges[1:], bounds[:-1], bounds[1:], strict=True):
         lips = mouths[:, start:stop, : points.position.shape[1]]
         seen = np.isfinite(lips).all(2)
-        if seen.any() and last - first >= max(2, _LEAST_SOUND * (stop - start)):
+        if seen.any() and last - first >= max(2, TUNING.min_sound_rate * (stop - start)):
             sounds = points[first:last]
             yield WindowPoints(
                 slice(start, stop), sounds.position / width, sounds.weight, lips[seen] / width, np.nonzero(seen)[0]
@@ -105,8 +101,8 @@ def windows(points: SoundPoints, mouths: Array, width: float, settings: WindowSe
 
 def cluster(window: WindowPoints, settings: WindowSettings) -> Clusters:
     points, chance = weigh(window, settings)
-    variance = _START_VARIANCE * max(1.0, float(np.median(points.weight)))
-    most = max(_COMPONENTS, len(np.unique(window.owner)) + 2)
+    variance = TUNING.start_spread**2 * max(1.0, float(np.median(points.weight)))
+    most = max(TUNING.max_components, len(np.unique(window.owner)) + 2)
     fitted = mixture.sweep(points, chance, variance, _DRAWS[:, :most], settings.em).mixture
     responsibilities = mixture.posterior(points, fitted).responsibilities
     sounds, lips = np.split(responsibilities, [len(window.sounds)])
@@ -130,19 +126,19 @@ def weigh(window: WindowPoints, settings: WindowSettings) -> tuple[mixture.Weigh
     # Shares in place of sums, and a fixed shape, make robustness independent of the window's length. Lips scatter
     # far less than sounds, and only their higher precision lets one cluster hold both.
     frames = window.frames.stop - window.frames.start
-    relevance = np.concatenate([affinity.sum(1) / frames, affinity.mean(0)]).clip(_LEAST_AFFINITY, 1)
-    precision = np.concatenate([window.confidence, np.full(len(window.lips), 30.0)])
+    relevance = np.concatenate([affinity.sum(1) / frames, affinity.mean(0)]).clip(TUNING.min_relevance, 1)
+    precision = np.concatenate([window.confidence, np.full(len(window.lips), TUNING.lip_precision)])
     return mixture.WeightedPoints(x, relevance * precision, 2.0), relevance
 
 
 def belief(window: WindowPoints, places: Array, has_face: Array, settings: WindowSettings) -> Array:
     """(K,) for places (K, d): 0.5 or more where the sound near a face is enough, and a fair share of all the sound.
 
-    The printed rule can never be met by a lone cluster, and asks more of a speaker for each silent face.
+    This replaces the paper's rule, which a lone cluster can never meet and which gets stricter with each silent face.
     """
     affinity = settings.affinity(window.sounds, places) * has_face  # (n_a, K)
     support = (affinity**2 / np.maximum(affinity.sum(1, keepdims=True), 1e-300)).sum(0)
     frames = window.frames.stop - window.frames.start
-    enough = _LEAST_SOUND * frames
-    needed = max(enough, 0.1 * len(window.sounds), 0.3 * support.sum())
-    return support / (support + np.where(support >= needed, enough, needed))  # speakers rank by their own sound
+    enough = TUNING.min_sound_rate * frames
+    needed = max(enough, TUNING.min_share_of_sound * len(window.sounds), TUNING.min_share_near_faces * support.sum())
+    return support / (support + np.where(support >= needed, enough, needed))  # grows with a speaker's support

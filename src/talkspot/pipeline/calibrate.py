@@ -8,7 +8,7 @@ import numpy as np
 from talkspot.arrays import Array
 from talkspot.audio.binaural import Binaural, binaural
 from talkspot.clock import FRAME_RATE, SAMPLE_RATE
-from talkspot.errors import TalkspotError
+from talkspot.errors import TalkspotError, Unavailable
 from talkspot.formats.tables import read_rows
 from talkspot.localisation.calibration import Calibration, learn
 from talkspot.localisation.calibration_file import is_calibration, save_calibration
@@ -54,9 +54,10 @@ def calibrate(
         known = read_positions(Path(positions), recording)
     features = _listen(recording, chosen.channels, progress)
     progress("Calibrating", 0, None)
-    calibration = learn(features, known, recording.width, recording.height)
-    if isinstance(calibration, str):
-        raise TalkspotError(f"{video}: {calibration}")
+    try:
+        calibration = learn(features, known, recording.width, recording.height)
+    except Unavailable as reason:
+        raise TalkspotError(f"{video}: {reason}") from None
     save_calibration(calibration, output)
     return calibration
 

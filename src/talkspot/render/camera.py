@@ -5,14 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from talkspot.arrays import Array
-from talkspot.clock import frames_in
-
-_FACE_HEIGHT = 0.36  # of the output's short side: head and shoulders
-_MOST_ZOOM = 2.5  # any closer and the picture turns soft
-_FACE_PLACE = (0.5, 0.42)  # where in the crop a face's centre belongs
-_MARGIN = 0.15  # face sizes kept clear on each side, where there is room
-_SHORTEST_HOLD = frames_in(3.0)  # a face that leaves the crop sooner is followed
-_EASE = frames_in(0.7)  # half the length of a move
+from talkspot.render.tuning import TUNING
 
 
 def widest(picture: Array, aspect: float) -> Array:
@@ -36,30 +29,30 @@ def follow(boxes: Array, picture: Array, pane: Array, earlier: Sequence[Array]) 
         if np.isclose(crop[2] / crop[3], aspect) and _suits(crop, near, far, picture):
             return np.tile(crop, (len(boxes), 1))
 
-    roaming = (far.max(0) - near.min(0) + 2 * _MARGIN * face.max(0)) / shape
-    zoom = min(_MOST_ZOOM, _FACE_HEIGHT * picture.min() / max(1, np.median(face[:, 1])))
-    height = min(max(pane[1] / zoom, *roaming), largest)
+    covered = (far.max(0) - near.min(0) + 2 * TUNING.margin * face.max(0)) / shape
+    zoom = min(TUNING.max_zoom, TUNING.face_height * picture.min() / max(1, np.median(face[:, 1])))
+    height = min(max(pane[1] / zoom, *covered), largest)
     size = shape * max(height, *(np.quantile(face, 0.98, axis=0) / shape))
-    margin = np.minimum(_MARGIN * face, (size - face) / 4)
+    margin = np.minimum(TUNING.margin * face, (size - face) / 4)
     corner = np.empty_like(centre)
     for axis, room in enumerate(picture - size):
         inside = (0, room) if room >= 0 else (room / 2, room / 2)
         first, last, clear = far[:, axis] - size[axis], near[:, axis], margin[:, axis]  # the face is whole between them
-        ideal = centre[:, axis] - _FACE_PLACE[axis] * size[axis]
+        ideal = centre[:, axis] - TUNING.face_place[axis] * size[axis]
         path = _eased(_holds(ideal.clip(*inside), (first + clear).clip(*inside), (last - clear).clip(*inside)))
         corner[:, axis] = path.clip(np.minimum(first, last), np.maximum(first, last)).clip(*inside)
     return np.column_stack([corner, np.tile(size, (len(boxes), 1))])
 
 
 def _suits(crop: Array, near: Array, far: Array, picture: Array) -> bool:
-    corner, size, margin = crop[:2], crop[2:], _MARGIN * (far - near)
+    corner, size, margin = crop[:2], crop[2:], TUNING.margin * (far - near)
     whole = np.all((near - margin).clip(0) >= corner) and np.all((far + margin).clip(0, picture) <= corner + size)
-    ideal = (np.median(near + far, axis=0) / 2 - size * _FACE_PLACE).clip(0, np.maximum(picture - size, 0))
-    return bool(whole and np.all(np.abs(ideal - corner) <= size / 6))
+    ideal = (np.median(near + far, axis=0) / 2 - size * TUNING.face_place).clip(0, np.maximum(picture - size, 0))
+    return bool(whole and np.all(np.abs(ideal - corner) <= TUNING.reuse_offset * size))
 
 
 def _holds(ideal: Array, low: Array, high: Array) -> Array:
-    """(T,) constant over each longest stretch in which one place lies between `low` and `high` throughout."""
+    """(T,) constant over each longest run in which one place lies between `low` and `high` throughout."""
     starts, floor, ceiling = [0], -np.inf, np.inf
     for t, (at_least, at_most) in enumerate(zip(low.tolist(), high.tolist(), strict=True)):
         floor, ceiling = max(floor, at_least), min(ceiling, at_most)
@@ -68,11 +61,11 @@ def _holds(ideal: Array, low: Array, high: Array) -> Array:
             floor, ceiling = at_least, at_most
     path = ideal.copy()
     for hold in map(slice, starts, [*starts[1:], len(ideal)]):
-        if len(starts) == 1 or len(ideal[hold]) >= _SHORTEST_HOLD:
+        if len(starts) == 1 or len(ideal[hold]) >= TUNING.min_hold:
             path[hold] = np.clip(np.median(ideal[hold]), low[hold].max(), high[hold].min())
     return path
 
 
 def _eased(path: Array) -> Array:
-    window = np.hanning(2 * _EASE + 1)
-    return np.convolve(np.pad(path, _EASE, "edge"), window / window.sum(), "valid").round(3)
+    window = np.hanning(2 * TUNING.ease + 1)
+    return np.convolve(np.pad(path, TUNING.ease, "edge"), window / window.sum(), "valid").round(3)

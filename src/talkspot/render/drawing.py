@@ -53,7 +53,7 @@ class Sprite:
         self.width, self.height = image.size
         rgba = np.asarray(image, np.float32)
         alpha = rgba[..., 3:] / 255
-        layers = np.dstack([_yuv(rgba[..., :3]) * alpha, 255 * (1 - alpha)])  # own light, and what shows through
+        layers = np.dstack([_yuv(rgba[..., :3]) * alpha, 255 * (1 - alpha)])  # premultiplied colour, and transparency
         halved = cv2.resize(layers, (self.width // 2, self.height // 2), interpolation=cv2.INTER_AREA)
         self._layers = [
             np.rint([layer[..., plane], layer[..., 3]]).astype(np.uint8)

@@ -53,7 +53,7 @@ class Reframer:
             fill(out, left - rule, top - rule, right + rule, bottom + rule, "black")
 
     def write_path(self, path: Path) -> None:
-        """A row for each pane and each stretch in which the crop stands still; in a move, that is every frame."""
+        """A row for each pane and each run of frames in which the crop stands still; in a move, that is every frame."""
         two_panes = ("left", "right") if self._side_by_side else ("top", "bottom")
         with path.open("w", encoding="utf-8", newline="") as file:
             table = csv.writer(file, lineterminator="\n")

@@ -7,9 +7,7 @@ import numpy as np
 
 from talkspot.arrays import Array, runs
 from talkspot.clock import FRAME_RATE
-
-STEP = 0.04  # of the picture's width, a few degrees: from there on, the microphones hear a new place
-SHORTEST_STAY = 12  # frames; a place is learnt from no less
+from talkspot.separation.tuning import TUNING
 
 
 @dataclass(frozen=True)
@@ -34,12 +32,12 @@ class Talker:
 
 
 def _moves(mouth: Array, cuts: Array) -> list[int]:
-    """The frames at which the mouth has come STEP from where it last settled. At a cut only the camera jumps."""
+    """The frames at which the mouth is far enough from its last place to be in a new one. Cuts do not count."""
     steps = np.nan_to_num(np.diff(mouth, axis=0, prepend=mouth[:1])) * ~cuts[:, None]
     path = np.cumsum(steps, axis=0) @ (1, 1j)
     moves, settled = [], 0
-    for frame in range(SHORTEST_STAY, len(path), SHORTEST_STAY):
-        if abs(path[frame] - path[settled]) > STEP:
-            moves.append(frame - SHORTEST_STAY // 2)
+    for frame in range(TUNING.min_stay, len(path), TUNING.min_stay):
+        if abs(path[frame] - path[settled]) > TUNING.move_distance:
+            moves.append(frame - TUNING.min_stay // 2)
             settled = frame
     return moves

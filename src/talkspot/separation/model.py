@@ -8,35 +8,28 @@ from collections.abc import Iterator
 import numpy as np
 
 from talkspot.arrays import Array, runs
+from talkspot.separation.tuning import TUNING
 from talkspot.stats.nmf import MultichannelNMF
-
-# Turns are inexact and miss overlap. So a person is on near their turns too, and starts there at a lower level.
-INSIDE, EDGE, JOINED, REACH = 0.04, 0.2, 0.33, 2.0  # seconds from a turn
-AT_EDGE, OVERHEARD, IN_REACH = 0.3, 0.5, 0.03  # starting levels
-CONVINCING = 0.075  # nats per bin, over three frames, that switch a person on outside their turns
-DECISIVE = 0.2  # no frame counts for more, so one alone is never enough
-LISTENING, FITTING, LOOSENING = 6, 10, 5  # iterations
-
-MOST_CHANNELS = 6  # the cost grows with their cube
-WEAKEST_CHANNEL = 1e-4  # of the strongest one's power
 
 
 def activity_at(distance: Array) -> Array:
     """The starting level of someone who is `distance` seconds from a turn of theirs."""
-    return np.select([distance <= INSIDE, distance <= EDGE], [1.0, AT_EDGE])
+    return np.select([distance <= TUNING.inside, distance <= TUNING.edge], [1.0, TUNING.edge_activity])
 
 
 def principal_channels(x: Array) -> Array:
     """(C, C') the orthonormal mixes of the channels that hold the sound. Copied and empty channels add none."""
     covariance = np.matmul(x, x.conj().swapaxes(1, 2)).real.sum(0, np.float64)
     powers, mixes = np.linalg.eigh(covariance)
-    return mixes[:, powers > WEAKEST_CHANNEL * powers[-1]][:, -MOST_CHANNELS:].astype(np.float32)
+    strong = powers > TUNING.min_channel_power * powers[-1]
+    return mixes[:, strong][:, -TUNING.max_channels :].astype(np.float32)
 
 
-def listen(x: Array, distance: Array, places: Array) -> MultichannelNMF:
-    """A short fit in which everyone may also speak within REACH of their turns."""
-    model = MultichannelNMF(x, np.maximum(activity_at(distance), IN_REACH * (distance <= REACH)), places)
-    model.fit(LISTENING)
+def search_fit(x: Array, distance: Array, places: Array) -> MultichannelNMF:
+    """A short fit in which everyone may also speak near their turns, to search for overlap that those miss."""
+    activity = np.maximum(activity_at(distance), TUNING.search_activity * (distance <= TUNING.search))
+    model = MultichannelNMF(x, activity, places)
+    model.fit(TUNING.search_iterations)
     return model
 
 
@@ -53,11 +46,11 @@ def share_out(
     activity = activity_at(distance)
     if len(distance) > 1 and basis.shape[1] > 1:  # spectra alone cannot show that a second person speaks
         # The fit starts afresh, since the first one has learnt the missed speech into the wrong person's components.
-        overheard = _overheard(listen(core, distance, places).evidence(), distance)
-        activity = np.maximum(activity, OVERHEARD * overheard)
+        missed = _missed_overlap(search_fit(core, distance, places).evidence(), distance)
+        activity = np.maximum(activity, TUNING.overlap_activity * missed)
     model = MultichannelNMF(core, activity, places, rank_one=rank_one)
-    model.fit(FITTING)
-    model.loosen(LOOSENING)
+    model.fit(TUNING.fit_iterations)
+    model.refine_powers(TUNING.refine_iterations)
     images = model.images()
 
     total, background = np.zeros((len(x), modelled), np.float32), core.copy()
@@ -75,14 +68,15 @@ def share_out(
         yield frames, part
 
 
-def _overheard(evidence: Array, distance: Array) -> Array:
-    """(N, I) where a person's turn goes on under someone else's, for as long as the evidence lasts."""
-    evidence = evidence * (distance.min(0) <= INSIDE)  # at the edge of speech, anyone may be credited with the noise
-    lasting = _with_neighbours(evidence.clip(0, DECISIVE)) > 3 * CONVINCING
-    heard = (_with_neighbours(lasting.astype(int)) > 0) & (distance <= REACH)
+def _missed_overlap(evidence: Array, distance: Array) -> Array:
+    """(N, I) the frames in which the evidence shows that a person's turn continues under someone else's."""
+    # Only during a turn: at the edge of speech, the noise may be credited to anyone.
+    evidence = evidence * (distance.min(0) <= TUNING.inside)
+    lasting = _with_neighbours(evidence.clip(0, TUNING.max_frame_evidence)) > 3 * TUNING.overlap_evidence
+    heard = (_with_neighbours(lasting.astype(int)) > 0) & (distance <= TUNING.search)
     for row, away in zip(heard, distance, strict=True):
         for start, stop in runs(row):
-            row[start:stop] = away[start:stop].min() <= JOINED
+            row[start:stop] = away[start:stop].min() <= TUNING.overlap_gap
     return heard
 
 

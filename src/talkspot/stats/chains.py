@@ -119,7 +119,7 @@ def _recurse(
         for e in range(len(edges)):
             message[edges[e, 1]] += fall[edges[e, 0]] * message[edges[e, 2]]
         for s in range(size):
-            smoothed[t, s] = message[s]  # parked here until the backward pass meets it half-way
+            smoothed[t, s] = message[s]  # the half-way message, stored here until the backward pass uses it
         for e in range(len(edges)):
             n, off, on = edges[e, 0], edges[e, 1], edges[e, 2]
             message[on] = hold[n] * message[on] + rise[n] * message[off]

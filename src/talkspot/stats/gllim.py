@@ -10,11 +10,7 @@ import numpy as np
 from scipy.special import softmax
 
 from talkspot.arrays import Array
-
-_ITERATIONS = 2  # more only make the pieces harder, or all alike
-_LEAST_ROWS = 1  # a piece with a smaller share is dropped; since pieces overlap, it draws on more rows than that
-_RIDGE = 0.01
-_TEMPER = 0.5
+from talkspot.stats.tuning import TUNING
 
 
 @dataclass(frozen=True)
@@ -38,11 +34,11 @@ class Gllim:
         gaps = np.sort(np.linalg.norm(centres[:, None] - centres, axis=2), axis=1)[:, : x.shape[1] + 2].max(1)
         padding = np.maximum(least_spread, gaps / 2) ** 2  # (K,)
         shares = softmax(-0.5 * ((x[:, None] - centres) ** 2).sum(2) / padding, axis=-1)  # (M, K) r
-        for _ in range(_ITERATIONS):
-            kept = shares.sum(0) >= min(_LEAST_ROWS, shares.sum(0).max())
+        for _ in range(TUNING.gllim_iterations):
+            kept = shares.sum(0) >= min(TUNING.gllim_min_rows, shares.sum(0).max())
             shares, padding = shares[:, kept], padding[kept]
             model = cls._maximise(x, y, weight, shares, padding, noise_prior)
-            shares = softmax(model._log_joint(x, y, weight * _TEMPER / y.shape[1]), axis=-1)
+            shares = softmax(model._log_joint(x, y, weight * TUNING.gllim_temper / y.shape[1]), axis=-1)
         return model
 
     def invert(self, y: Array, weight: Array, entries: Array | slice = slice(None)) -> tuple[Array, Array]:
@@ -90,7 +86,7 @@ class Gllim:
         weighted = weight * (y - mean)
         gram = np.tensordot(weight, outer, (0, 0))  # (D, K, d + 1, d + 1)
         moment = np.tensordot(weighted, shares[..., None] * z, (0, 0))
-        ridge = _RIDGE * np.diag([*[padding.min()] * d, 1])
+        ridge = TUNING.gllim_ridge * np.diag([*[padding.min()] * d, 1])
         maps = np.linalg.solve(gram + ridge, moment[..., None])[..., 0]
         explained = (maps * (2 * moment - np.einsum("jkab,jkb->jka", gram, maps))).sum((1, 2))
         noise = (noise_prior + (weighted * (y - mean)).sum(0) - explained) / (1 + weight.sum(0))

@@ -12,13 +12,10 @@ import numpy as np
 
 from talkspot.arrays import Array
 from talkspot.stats import nmf_kernels
+from talkspot.stats.tuning import TUNING
 
 _FLOOR = 1e-8  # of the mean power; keeps R invertible in digital silence
 _TINY = 1e-12
-_NOISE_QUANTILE = 0.1  # of each bin's power over time
-_NEAR = 6  # frames within which a source's other places still weigh in the starting Φ of one
-_DAMPING = 60  # frames' worth of weight that Φ keeps in a step, lest a brief place fit the sources that overlap it
-_TRUST = 0.3  # what the product ωξ weighs against one bin's own evidence, in `loosen`
 
 
 class MultichannelNMF:
@@ -29,14 +26,21 @@ class MultichannelNMF:
     """
 
     def __init__(
-        self, x: Array, activity: Array, places: Array, *, components: int = 24, rank_one: bool = False
+        self,
+        x: Array,
+        activity: Array,
+        places: Array,
+        *,
+        components: int = TUNING.nmf_components,
+        rank_one: bool = False,
     ) -> None:
         self.rank_one = rank_one
         self.scale = np.sqrt(np.mean(np.abs(x) ** 2, dtype=np.float64))
         self.x = np.ascontiguousarray(x / self.scale, np.complex64)
         power = np.mean(np.abs(self.x) ** 2, axis=1)  # (I, F)
         self.floor = np.eye(x.shape[1])[:, :, None] * _FLOOR
-        self.noise = np.eye(x.shape[1], dtype=complex)[:, :, None] * np.quantile(power, _NOISE_QUANTILE, axis=0)  # Σ
+        noise_power = np.quantile(power, TUNING.nmf_noise_quantile, axis=0)
+        self.noise = np.eye(x.shape[1], dtype=complex)[:, :, None] * noise_power  # Σ
 
         self.source, self.frame = np.nonzero(activity)  # (R,) each
         self.rows = np.full(activity.shape[::-1], -1)
@@ -45,7 +49,7 @@ class MultichannelNMF:
 
         # Each source starts from the frames that it has most to itself, which also ties its bins together.
         share = activity / np.maximum(activity.sum(0), 1)
-        alone = share**20
+        alone = share**TUNING.nmf_solo_exponent
         self.spectra = np.stack([_exemplars(power, weights, components) for weights in alone])  # ω (N, G, F)
         level = share[self.source, self.frame] * power.mean(1)[self.frame] / components
         self.activations = np.outer(level + _TINY, np.ones(components)).astype(np.float32)  # ξ (R, G)
@@ -72,7 +76,7 @@ class MultichannelNMF:
 
     def update_activations(self) -> None:
         """ξ ← ξ √(Σ_f ω U / Σ_f ω W)"""
-        observed, expected = nmf_kernels.power_gradients(*self._state())
+        observed, expected = nmf_kernels.power_gradients(*self.kernel_arguments())
         for own, spectra in zip(self._own, self.spectra, strict=True):
             self.activations[own] *= _step(observed[own] @ spectra.T, expected[own] @ spectra.T)
         np.maximum(self.activations, _TINY, out=self.activations)
@@ -80,7 +84,7 @@ class MultichannelNMF:
 
     def update_spectra(self) -> None:
         """ω ← ω √(Σ_i ξ U / Σ_i ξ W)"""
-        observed, expected = nmf_kernels.power_gradients(*self._state())
+        observed, expected = nmf_kernels.power_gradients(*self.kernel_arguments())
         for own, spectra in zip(self._own, self.spectra, strict=True):
             spectra *= _step(self.activations[own].T @ observed[own], self.activations[own].T @ expected[own])
         np.maximum(self.spectra, _TINY, out=self.spectra)
@@ -88,8 +92,8 @@ class MultichannelNMF:
 
     def update_spatial(self) -> None:
         """Part of the EM step Φ ← Φ + Φ (Σ_i a v E) Φ / Σ_i a, and all of that for Σ, where a = v = 1."""
-        of_places, of_noise = nmf_kernels.spatial_gradients(*self._state())
-        frames = np.bincount(self.place) + _DAMPING
+        of_places, of_noise = nmf_kernels.spatial_gradients(*self.kernel_arguments())
+        frames = np.bincount(self.place) + TUNING.nmf_damping
         self.spatial = _em_step(self.spatial, of_places / frames[:, None, None, None])
         self.noise = _em_step(self.noise, of_noise / len(self.x))
 
@@ -99,30 +103,30 @@ class MultichannelNMF:
         EM divides by the sources' joint second moment. With at most m of them on at once, m times its diagonal
         bounds that matrix, so this step ascends too and needs no sums over pairs of places.
         """
-        observed, expected = nmf_kernels.power_gradients(*self._state())
+        observed, expected = nmf_kernels.power_gradients(*self.kernel_arguments())
         moment = np.full((len(self.spatial), self.x.shape[2]), _TINY)
         np.add.at(moment, self.place, self.power * (self.power * observed + np.maximum(1 - self.power * expected, 0)))
-        of_places, _ = nmf_kernels.spatial_gradients(*self._state())
+        of_places, _ = nmf_kernels.spatial_gradients(*self.kernel_arguments())
         pull = np.einsum("abf,pbcf,pcf->paf", self.noise + self.floor, of_places, self.mixing)
         self._set_mixing(self.mixing + pull / ((self.rows >= 0).sum(1).max() * moment[:, None]))
-        self.noise = _em_step(self.noise, nmf_kernels.spatial_gradients(*self._state())[1] / len(self.x))
+        self.noise = _em_step(self.noise, nmf_kernels.spatial_gradients(*self.kernel_arguments())[1] / len(self.x))
 
-    def loosen(self, iterations: int) -> None:
-        """Let v leave the product ωξ, which is now the centre of an inverse gamma prior. This ends the fit.
+    def refine_powers(self, iterations: int) -> None:
+        """Fit v bin by bin, under an inverse gamma prior centred on the product ωξ. No update may follow.
 
-        A few components cannot follow every harmonic, but the channels can tell whose each bin is.
+        A few components cannot follow every harmonic, but the channels show which source each bin belongs to.
         """
         centre = self.power.copy()
         for _ in range(iterations):
-            observed, expected = nmf_kernels.power_gradients(*self._state())
+            observed, expected = nmf_kernels.power_gradients(*self.kernel_arguments())
             self.power *= _step(
-                _with_neighbours(observed * self.power) + _TRUST * centre / self.power,
-                _with_neighbours(expected * self.power) + _TRUST,
+                _with_neighbours(observed * self.power) + TUNING.nmf_prior_weight * centre / self.power,
+                _with_neighbours(expected * self.power) + TUNING.nmf_prior_weight,
             )
 
     def log_likelihood(self, members: Array | None = None) -> Array:
         """(I,) −Σ_f (xᴴR⁻¹x + ln det πR) at unit mean power, with only `members` (N,) on if they are given."""
-        x, rows, *parameters = self._state()
+        x, rows, *parameters = self.kernel_arguments()
         y, determinant = nmf_kernels.solve(x, rows if members is None else np.where(members, rows, -1), *parameters)
         return -np.sum(np.sum(x.conj() * y, axis=1).real + np.log(np.pi ** x.shape[1] * determinant), axis=1)
 
@@ -133,7 +137,7 @@ class MultichannelNMF:
 
     def images(self) -> list[tuple[Array, Array]]:
         """The Wiener filter. For each source, the frames (I_n,) in which it is on and ŝ = v Φ R⁻¹x (I_n, C, F)."""
-        y, _ = nmf_kernels.solve(*self._state())
+        y, _ = nmf_kernels.solve(*self.kernel_arguments())
         images = np.empty((len(self.source), *self.x.shape[1:]), np.complex64)
         for p, spatial in enumerate(self.spatial):
             here = self.place == p
@@ -148,7 +152,8 @@ class MultichannelNMF:
         self.mixing = mixing  # h (P, C, F), the paper's Ξ
         self.spatial = np.ascontiguousarray(mixing[:, :, None] * mixing[:, None].conj())
 
-    def _state(self) -> tuple[Array, ...]:
+    def kernel_arguments(self) -> tuple[Array, ...]:
+        """The data and the parameters, as the functions of `nmf_kernels` take them."""
         return self.x, self.rows, self.power, self.place, self.spatial, self.noise + self.floor
 
 
@@ -171,22 +176,22 @@ def _with_neighbours(values: Array) -> Array:
 
 
 def _exemplars(power: Array, weights: Array, count: int) -> Array:
-    """(G, F) mean spectra of successive stretches of equal weight, each blended with the mean of them all."""
+    """(G, F) mean spectra of successive runs of frames of equal weight, each blended with the mean of them all."""
     shapes = power / (power.mean(1, keepdims=True) + _TINY)
     edges = np.concatenate([[0], np.cumsum(weights)]) / weights.sum() * count
     parts = np.diff(np.clip(edges - np.arange(count)[:, None], 0, 1), axis=1)  # (G, I) each row sums to 1
     spectra = parts.astype(np.float32) @ shapes
-    spectra += 0.3 * spectra.mean(0) + _TINY
+    spectra += TUNING.nmf_spectrum_blend * spectra.mean(0) + _TINY
     return spectra / spectra.mean(1, keepdims=True)
 
 
 def _covariance(x: Array, weights: Array, frames: Array) -> Array:
     """(C, C, F) weighted covariance of the frames in and near `frames`, with a trace of a little over C."""
     distance = np.abs(np.arange(len(x))[:, None] - frames).min(1)
-    weights = weights / (1 + distance / _NEAR) ** 4
+    weights = weights / (1 + distance / TUNING.nmf_place_range) ** 4
     used = weights > 1e-4 * weights.max()
     weighted = x[used] * (weights[used] / weights.max())[:, None, None]
     covariance = np.einsum("icf,idf->cdf", weighted, x[used].conj())
     level = np.einsum("ccf->f", covariance).real / x.shape[1]
-    doubt = 0.01 + np.sum((weights / weights.sum()) ** 2)  # the fewer the frames, the less they say of direction
-    return np.ascontiguousarray(covariance / (level + _TINY) + doubt * np.eye(x.shape[1])[:, :, None])
+    loading = 0.01 + np.sum((weights / weights.sum()) ** 2)  # fewer frames give a less certain direction
+    return np.ascontiguousarray(covariance / (level + _TINY) + loading * np.eye(x.shape[1])[:, :, None])

@@ -1,12 +1,11 @@
-"""A covariance that is learned, but leans on its default while data are few."""
+"""A covariance that is learned, with a prior that keeps it near a default while data are few."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from talkspot.arrays import Array
-
-PRIOR_COUNT = 5  # ν₀
+from talkspot.stats.tuning import TUNING
 
 
 @dataclass
@@ -25,9 +24,10 @@ class Spread:
     @property
     def log_prior(self) -> float:
         """−(ν₀/2) (ln |Σ| + tr Ψ₀Σ⁻¹), up to a constant."""
-        return float(PRIOR_COUNT * (self.log_normaliser.sum() - 0.5 * np.sum(self.default * self.precision)))
+        per_observation = self.log_normaliser.sum() - 0.5 * np.sum(self.default * self.precision)
+        return float(TUNING.covariance_prior_count * per_observation)
 
     def fit(self, scatter: Array, count: Array | float) -> None:
         """Σ = (ν₀Ψ₀ + scatter) / (ν₀ + count)"""
-        total = PRIOR_COUNT + np.asarray(count)[..., None, None]
-        self.precision = np.linalg.inv((PRIOR_COUNT * self.default + scatter) / total)
+        total = TUNING.covariance_prior_count + np.asarray(count)[..., None, None]
+        self.precision = np.linalg.inv((TUNING.covariance_prior_count * self.default + scatter) / total)

@@ -7,8 +7,9 @@ from talkspot.clock import FRAME_RATE, SAMPLE_RATE, SAMPLES_PER_FRAME
 from talkspot.inference.belief import Messages
 from talkspot.inference.cues.cue import Cue, NoEvidence, Scene
 from talkspot.separation.guide import Talker
-from talkspot.separation.model import REACH, listen, principal_channels
+from talkspot.separation.model import principal_channels, search_fit
 from talkspot.separation.stream import blocks, hop_at, who_speaks
+from talkspot.separation.tuning import TUNING as SEPARATION
 
 TEMPER = 0.01
 COST = 25.0  # nats a frame for each speaker, since one who speaks at no volume costs the likelihood nothing
@@ -44,7 +45,7 @@ def log_evidence(samples: Array, speaking: Array, members: Array) -> Array:
         of_block = np.zeros((len(block.times), len(members)))
         if len(people):
             x = block.x[frames]
-            model = listen(principal_channels(x).T @ x, np.minimum(distance, REACH), places)
+            model = search_fit(principal_channels(x).T @ x, np.minimum(distance, SEPARATION.search), places)
             distinct, which = np.unique(members[:, heard[people]], axis=0, return_inverse=True)
             likelihoods = np.stack([model.log_likelihood(state) for state in distinct], 1)
             of_block[frames] = likelihoods[:, which] - model.log_likelihood()[:, None]

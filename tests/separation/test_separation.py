@@ -2,16 +2,16 @@ from itertools import pairwise, repeat
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.rooms import RATE, decibels, heard, span, voice
 from talkspot.inference.cues.spectrogram import COST, log_evidence
-from talkspot.separation import stream
 from talkspot.separation.guide import Talker
 from talkspot.separation.stream import separate_tracks
 
 FIRST, SECOND = [(0.5, 6.5)], [(5.0, 11.5)]
+SHORT_BLOCKS = {"block_frames": 24, "look_ahead": 2}
 
 
 def talker(turns, moves=()):
@@ -32,12 +32,6 @@ def pair(channels=2, rate=RATE, turns=(FIRST, SECOND), seconds=12):
 
 def worst(true, found, start, end, rate=RATE):
     return min(decibels(*span(np.array(both), start, end, rate)) for both in zip(true, found[:-1], strict=True))
-
-
-@pytest.fixture
-def short_blocks(monkeypatch):
-    monkeypatch.setattr(stream, "BLOCK", 24)
-    monkeypatch.setattr(stream, "LOOK_AHEAD", 2)
 
 
 @pytest.mark.parametrize(
@@ -65,11 +59,11 @@ def test_copied_and_empty_channels_give_what_mono_does():
 
 
 @pytest.mark.parametrize("rate", [RATE, 48_000])
-def test_speech_alone_is_unharmed_even_by_tight_turns_and_block_edges(rate, short_blocks):
+def test_speech_alone_is_unharmed_even_by_tight_turns_and_block_edges(rate):
     sound = heard(voice([(1, 7)], 9, pitch=150, rate=rate), 0, rate=rate)
-    monologue, _ = tracks(sound, [talker([(1.08, 6.96)])], rate)
+    monologue, _ = tracks(sound, [talker([(1.08, 6.96)])], rate, **SHORT_BLOCKS)
     np.testing.assert_allclose(monologue, sound, atol=1e-6)
-    found, *_ = tracks(sound, [talker([(1.08, 6.96)]), talker([(8.5, 9)])], rate)
+    found, *_ = tracks(sound, [talker([(1.08, 6.96)]), talker([(8.5, 9)])], rate, **SHORT_BLOCKS)
     assert decibels(sound, found) > 30
     assert np.abs(found - sound).max() < 0.05 * np.abs(sound).max()
 
@@ -90,10 +84,10 @@ def test_steady_noise_goes_to_the_background():
     assert decibels(clean, tracks(noisy, [talker(FIRST), talker(SECOND)])[:2].sum(0)) > decibels(clean, noisy) + 3
 
 
-def test_a_block_of_nothing_but_overlap_remembers_the_voices(short_blocks):
+def test_a_block_of_nothing_but_overlap_remembers_the_voices():
     turns = [(0, 2.5), (6, 13)], [(3, 5.5), (6, 13)]
     true = pair(turns=turns, seconds=13)
-    assert worst(true, tracks(true.sum(0), [talker(own) for own in turns]), 9.5, 13) > 12
+    assert worst(true, tracks(true.sum(0), [talker(own) for own in turns], **SHORT_BLOCKS), 9.5, 13) > 12
 
 
 def test_people_who_swap_seats_are_refitted():
@@ -114,7 +108,7 @@ def test_walking_makes_new_places_but_swaying_and_cuts_do_not():
     assert np.all((moves > 6.7) & (moves < 9.3))
 
 
-@settings(derandomize=True, deadline=None, max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(derandomize=True, deadline=None, max_examples=25)
 @given(
     length=st.integers(1, 30_000) | st.integers(23, 51).map(lambda hops: 512 * hops),
     channels=st.integers(1, 3),
@@ -122,22 +116,24 @@ def test_walking_makes_new_places_but_swaying_and_cuts_do_not():
     starts=st.lists(st.floats(0, 8), max_size=3),
     rank_one=st.booleans(),
 )
-def test_any_sound_is_shared_out_whole_however_it_is_cut(short_blocks, length, channels, level, starts, rank_one):
+def test_any_sound_is_shared_out_whole_however_it_is_cut(length, channels, level, starts, rank_one):
     rng = np.random.default_rng(length)
     sound = level * rng.uniform(-1, 1, (channels, length)).astype(np.float32)
     sound[:, length // 3 : length // 2] = 0
     talkers = [talker([(start, start + rng.choice([0.04, 3]))], [start + 1]) for start in starts]
     chunks = [sound[:, a:b] for a, b in pairwise([0, 0, *sorted(rng.integers(0, length, 5)), length])]
-    found = tracks(sound, talkers, 4000, chunks, rank_one=rank_one)
+    found = tracks(sound, talkers, 4000, chunks, rank_one=rank_one, **SHORT_BLOCKS)
     np.testing.assert_allclose(found.sum(0), sound, atol=1e-5 * level, equal_nan=False)
     assert np.abs(found).max() <= 4 * level
-    np.testing.assert_array_equal(found, tracks(sound, talkers, 4000, rank_one=rank_one))
+    np.testing.assert_array_equal(found, tracks(sound, talkers, 4000, rank_one=rank_one, **SHORT_BLOCKS))
 
 
-def test_sound_is_given_out_before_much_more_is_read(short_blocks):
+def test_sound_is_given_out_before_much_more_is_read():
     endless = repeat(np.ones((1, RATE), np.float32))
     read = []
-    stream = separate_tracks((read.append(chunk) or chunk for chunk in endless), RATE, [talker([(1, 2)])])
+    stream = separate_tracks(
+        (read.append(chunk) or chunk for chunk in endless), RATE, [talker([(1, 2)])], **SHORT_BLOCKS
+    )
     assert sum(next(stream)[1].shape[1] for _ in range(20)) / 2 > (len(read) - 2) * RATE
 
 
