@@ -15,6 +15,7 @@ from talkspot.audio.points import SoundPoints
 from talkspot.clock import frames_in
 from talkspot.errors import TalkspotError
 from talkspot.localisation.tuning import PIXEL, TUNING
+from talkspot.speaking import speaks
 from talkspot.stats import mixture
 
 _DRAWS = np.random.default_rng(0).random((2, 12))  # for two k-means++ starts, the same in every window
@@ -77,7 +78,7 @@ def localise(points: SoundPoints, mouths: Array, width: float, settings: WindowS
             distance = ((window.lips - clusters.means[own]) ** 2).sum(1)
             nearest = window.owner[np.where(members, distance, np.inf).argmin()] == person
             speaking[person, window.frames] = belief = clusters.belief[own] * (1 if nearest else 0.25)
-            if belief >= 0.5:
+            if speaks(belief):
                 centre = np.nanmean(mouths[person, window.frames], axis=0)
                 centre[: window.lips.shape[1]] = width * clusters.means[own]
                 placed[person, window.frames] = centre

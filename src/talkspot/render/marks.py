@@ -15,6 +15,7 @@ from talkspot.render.drawing import Sprite, even, fill, outline
 from talkspot.render.lettering import font_for
 from talkspot.result import Person, Result
 from talkspot.result.colours import colour, ink
+from talkspot.speaking import THRESHOLD
 
 _PAGE_FRAMES = frames_in(60)  # the strip shows at most this much at a time
 _MOST_LANES = 6
@@ -46,7 +47,7 @@ class Marker:
         fill(out, playhead, height - strip.height, playhead + self._length(2), height, "white")
 
         present = [
-            (bool(person.speaking[row] >= 0.5), index, person.box[row])
+            (bool(person.speaking[row] >= THRESHOLD), index, person.box[row])
             for index, person in enumerate(self._result.people)
             if 0 <= (row := round(frame) - person.first_frame) < len(person.speaking)
         ]
@@ -94,7 +95,7 @@ class Marker:
             top, person = pad + row * lane, people[index]
             name, font = self._name(index, 14, self._lane_left - 4 * pad)
             pen.text((2 * pad, top + 0.8 * lane), name, "white", font, "ls")
-            speaks = person.speaking >= 0.5
+            speaks = person.speaks
             for mask, inside in ((speaks & person.seen, colour(index)), (speaks & ~person.seen, None)):
                 for left, right in (self._lane_left + runs(mask) * self._lane_width / self._page_frames).tolist():
                     pen.rectangle((left, top + rim, right, top + lane - rim - 1), inside, colour(index), rim)

@@ -17,7 +17,7 @@ class Subject(NamedTuple):
 
 def holds_floor(person: Person) -> Array:
     """(T_n,) speech with short pauses filled in and short remarks left out."""
-    floor = bridged(person.speaking >= 0.5, TUNING.min_pause)
+    floor = bridged(person.speaks, TUNING.min_pause)
     for start, stop in runs(floor):
         if stop - start < TUNING.min_turn:
             floor[start:stop] = False

@@ -8,6 +8,7 @@ import numpy as np
 from talkspot.arrays import Array, runs
 from talkspot.clock import FRAME_RATE
 from talkspot.separation.tuning import TUNING
+from talkspot.speaking import speaks
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Talker:
     def of(cls, speaking: Array, mouth: Array | None = None, cuts: Array | None = None, first_frame: int = 0) -> Self:
         """From P(speaking) (T,), the mouth's position (T, 2) in picture widths, and (T,) whether a shot begins."""
         moves = [] if mouth is None or cuts is None else _moves(mouth, cuts)
-        return cls((first_frame + runs(speaking >= 0.5)) / FRAME_RATE, (first_frame + np.array(moves)) / FRAME_RATE)
+        return cls((first_frame + runs(speaks(speaking))) / FRAME_RATE, (first_frame + np.array(moves)) / FRAME_RATE)
 
     def distance(self, times: Array) -> Array:
         """Seconds from each of `times` to the nearest turn; 0 inside one."""
