@@ -23,6 +23,7 @@ def numbers(path, content, **options):
         "time,x,y\n0.5,1200.25,3\n",
         "\ufefftime,x,y\r\n0.5,1200.25,3\r\n\r\n,,\r\n",
         "time,x,y\r0.5,1200.25,3",
+        "time\tx\ty\r\n0.5\t1200.25\t3\r\n".encode("utf-16"),
         "sep=;\nTime ;X;Y;\n0,5;1200,25;3;\n",
         'time,x,y\n"0,5","1200,25",3\n',
         'Take 3, day 2\n\ny\tnote\tx\ttime\n3\t"a\nb"\t1200.25\t5e-1\n',
@@ -45,7 +46,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, content):
         ("time,x,y\n0,5,12,3\n", "line 2: 4 values for 3 columns"),
         ("time;x;y\n0,5;1.200;3\n", "line 2: x is '1.200'"),
         ("time\tx\ty\n0.5\t1,200\t3\n", "line 2: x is '1,200'"),
-        ("time,x,y\n1,2,3\n".encode("utf-16"), "not UTF-8"),
+        (bytes(range(256)), "is not text"),
     ],
 )
 def test_a_bad_table_is_refused_with_its_cause(tmp_path, content, cause):

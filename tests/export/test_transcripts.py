@@ -60,6 +60,45 @@ def test_a_cue_is_cut_where_the_speaker_changes(tmp_path, text, words, pieces):
     ]
 
 
+ONE, TWO = "00:00:01,000 --> 00:00:02,500", "00:00:03,000 --> 00:00:04,000"
+VTT_ONE, VTT_TWO = "00:01.000 --> 00:02.500 align:start", "00:03.000 --> 00:04.000"
+
+
+@pytest.mark.parametrize(
+    ("content", "first", "second"),
+    [
+        (f"{ONE}\n1984\n\n{TWO}\n42\n", "1984", "42"),  # no numbers
+        (f"1\n{ONE}\na\n\n{TWO}\nb\n", "a", "b"),
+        (f"1\n{ONE}\na\n2\n{TWO}\n3\n", "a", "3"),  # no blank lines
+        (f"1\n{ONE}\n\na\n\nb\n\n2\n{TWO}\n<sighs> c --> d", "a\nb", "<sighs> c --> d"),
+        (f"WEBVTT\nKind: captions\n\n{VTT_ONE}\n \na<00:00:02.000><c> b</c>\n\n{VTT_TWO}\nc\n \n", "a b", "c"),
+        (f"WEBVTT\n\n{VTT_ONE}\n1 < 2 > 0 <laughs>\n\n{VTT_TWO}\n<c.red>R&D</c>", "1 < 2 > 0 <laughs>", "R&D"),
+        (
+            f"WEBVTT\n\n{VTT_ONE}\nNOTE this\n\nNOTE a\nb\n\nid\n{VTT_TWO}\n<v.x A>b</v>\n\nNOTE x",
+            "NOTE this",
+            "b",
+        ),
+    ],
+)
+def test_subtitles_keep_all_their_text(tmp_path, content, first, second):
+    (path := tmp_path / "in").write_text(content)
+    assert read_transcript(path)["segments"] == [
+        {"start": 1, "end": 2.5, "text": first},
+        {"start": 3, "end": 4, "text": second},
+    ]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"transcription": [{"offsets": {"from": 500, "to": 2000}, "text": " Hi"}]},  # whisper.cpp
+        {"segments": [{"start": 0.5, "end": 2, "text": " Hi", "words": [{"text": "Hi", "start": 0.5, "end": 2}]}]},
+    ],
+)
+def test_other_whispers_are_read(tmp_path, content):
+    assert exported(tmp_path, content, "vtt") == [("00.500", "02.000", "Ann <A>", "Hi")]
+
+
 def test_edited_text_is_kept_whole(tmp_path):
     segment = {"start": 2, "end": 5, "text": "Hi there", "words": [word("High", 2, 2.5), word("there", 4, 5)]}
     assert exported(tmp_path, [segment], "vtt") == [("02.000", "05.000", "Bo", "Hi there")]
@@ -115,7 +154,8 @@ def test_cues_are_valid_whatever_the_recogniser_wrote(tmp_path):
         ('[{"start": 1, "end": 2, "text": "a", "words": ["a"]}]', "segment 1, word 1"),
         (SRT.replace("04,900", "02,900"), "cue 2: ends at 2.9 s"),
         (SRT.replace("03,100 -->", "03,100 ->"), "line 7"),
-        (SRT.replace("\n2\n", "\n"), "line 6"),
+        ('{"transcription": [{"text": "a"}]}', 'segment 1: lacks "start" or "end"'),
+        ("lost words\n" + SRT, "does not begin as SRT"),
         (VTT.replace("04.900", "4"), "line 10"),
     ],
 )

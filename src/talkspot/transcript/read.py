@@ -1,21 +1,17 @@
 """Transcripts, held as Whisper lays them out: segments of text, which may list their words."""
 
-import html
 import json
-import re
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from talkspot.errors import TalkspotError
 from talkspot.text_files import read_text
+from talkspot.transcript.subtitles import read_cues
 
 Transcript = dict[str, Any]
 Item = dict[str, Any]  # a segment or a word
 
 LATEST = 1e6  # seconds; a time beyond any recording
-SRT_STYLING = re.compile(r"</?(?:[biu]|font\b[^<>]*)>|\{\\[^{}]*\}", re.IGNORECASE)
-CUE_TIMES = re.compile(r"^[ \t]*(\d+:[\d:.,]+)[ \t]*[-–—]+ ?>.*(?=\n.*\S)", re.MULTILINE)
 
 
 def is_timed(item: Item) -> bool:
@@ -24,17 +20,27 @@ def is_timed(item: Item) -> bool:
 
 
 def read_transcript(path: str | Path) -> Transcript:
-    """Whisper or WhisperX JSON as it is; SRT or WebVTT as one segment of plain text for each cue."""
+    """Read a transcript into Whisper's layout: `segments`, each with `start`, `end`, `text` and perhaps `words`.
+
+    Args:
+        path: JSON from Whisper, WhisperX, whisper.cpp or whisper-timestamped, whose other keys are kept; or SRT or
+            WebVTT, which gives one segment of plain text for each cue.
+    """
     path = Path(path)
     text = read_text(path)
     if path.suffix.lower() != ".json" and not text.lstrip().startswith(("{", "[")):
-        return {"segments": _subtitles(path, text)}
+        cues = [{"start": start, "end": end, "text": words} for start, end, words in read_cues(path, text)]
+        for number, cue in enumerate(cues, 1):
+            _check(cue, "text", f"{path}, cue {number}")
+        return {"segments": cues}
     try:
         transcript = json.loads(text)
     except json.JSONDecodeError as error:
         raise TalkspotError(f"{path}, line {error.lineno}: is not valid JSON: {error.msg}") from error
     if isinstance(transcript, list):
         transcript = {"segments": transcript}
+    if isinstance(transcript, dict) and isinstance(transcript.get("transcription"), list):
+        transcript.setdefault("segments", [_from_whisper_cpp(segment) for segment in transcript.pop("transcription")])
     if not isinstance(transcript, dict) or not isinstance(transcript.get("segments"), list):
         raise TalkspotError(f'{path}: has no list called "segments", as JSON from Whisper and WhisperX does')
     for number, segment in enumerate(transcript["segments"], 1):
@@ -46,10 +52,20 @@ def read_transcript(path: str | Path) -> Transcript:
     return transcript
 
 
+def _from_whisper_cpp(segment: object) -> object:
+    """Its times are in milliseconds."""
+    match segment:
+        case {"offsets": {"from": int(start), "to": int(end)}} if isinstance(segment, dict):
+            return {"start": start / 1000, "end": end / 1000} | segment
+    return segment
+
+
 def _check_words(words: object, place: str) -> None:
     if not isinstance(words, list | None):
         raise TalkspotError(f"{place}: the words are not a list")
     for number, word in enumerate(words or [], 1):
+        if isinstance(word, dict) and "text" in word:  # whisper-timestamped's name for it
+            word.setdefault("word", word["text"])
         _check(word, "word", f"{place}, word {number}")
 
 
@@ -62,38 +78,3 @@ def _check(item: object, text_key: str, place: str) -> None:
             raise TalkspotError(f'{place}: "{key}" is {time!r}, which is not a number of seconds into the video')
     if is_timed(item) and item["end"] < item["start"]:
         raise TalkspotError(f"{place}: ends at {item['end']} s, before it starts at {item['start']} s")
-
-
-def _subtitles(path: Path, text: str) -> list[Item]:
-    import webvtt
-
-    is_vtt = text.lstrip().startswith("WEBVTT")
-    lines = [line.strip() for line in text.strip().split("\n")]
-    try:
-        cues = webvtt.from_buffer(lines, format="vtt" if is_vtt else "srt").captions
-    except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError) as error:
-        raise TalkspotError(f"{path}: does not begin as SRT, WebVTT or Whisper JSON does") from error
-    segments = [
-        {
-            "start": cue.start_time.in_milliseconds() / 1000,
-            "end": cue.end_time.in_milliseconds() / 1000,
-            "text": html.unescape(cue.text) if is_vtt else SRT_STYLING.sub("", cue.raw_text),
-        }
-        for cue in cues
-    ]
-    for number, segment in enumerate(segments, 1):
-        _check(segment, "text", f"{path}, cue {number}")
-    # The library passes over a cue that it cannot parse, which would lose its text without a word.
-    starts = Counter(_fields(cue.start) for cue in cues)
-    for times in CUE_TIMES.finditer(text):
-        starts[_fields(times[1])] -= 1
-        if starts[_fields(times[1])] < 0:
-            line = text.count("\n", 0, times.start()) + 1
-            raise TalkspotError(f"{path}, line {line}: the cue at {times[0].strip()!r} has a broken time or number")
-    return segments
-
-
-def _fields(timestamp: str) -> tuple[int, ...]:
-    """Hours, minutes, seconds and tenths, however it is spelt."""
-    clock, _, fraction = timestamp.replace(",", ".").partition(".")
-    return tuple(int(field or 0) for field in ["0", *clock.split(":"), fraction[:1].strip(":.")][-4:])
