@@ -34,3 +34,15 @@ def test_a_wheel_built_from_the_git_url_runs_the_demo_from_another_folder(tmp_pa
     assert str(tmp_path) in run(sys.executable, "-S", "-c", "import talkspot; print(talkspot.__file__)", **options)
     assert "P3" in run(sys.executable, "-S", tmp_path / "site" / "bin" / "talkspot", "demo", **options)
     assert (tmp_path / "demo.talkspot" / "report.html").stat().st_size > 10_000
+
+
+def test_kernels_run_where_nothing_can_be_written(tmp_path):
+    """Permissions do not bind root, so a file stands where each cache folder would go."""
+    (tmp_path / "__pycache__").touch()
+    (tmp_path / "toy.py").write_text(
+        "from talkspot.stats.jit import kernel, vector_kernel\n"
+        "def twice(x): return 2 * x\n"
+        "print(kernel(twice)(1), vector_kernel(twice)(2))"
+    )
+    nowhere = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(tmp_path / "__pycache__"))
+    assert run(sys.executable, tmp_path / "toy.py", env=os.environ | nowhere).split() == ["2", "4"]
