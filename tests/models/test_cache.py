@@ -4,6 +4,8 @@ import errno
 import hashlib
 import multiprocessing
 import os
+import subprocess
+import sys
 import threading
 import time
 import zipfile
@@ -67,7 +69,26 @@ def source(offer, tmp_path):
 
 
 @pytest.fixture
-def wheel(tmp_path, monkeypatch):
+def server(tmp_path, monkeypatch):
+    """The address of a server on loopback for the folder `index`."""
+    for name in [name for name in os.environ if name.startswith("PIP_") or name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "index")) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def forbid(request):
+    request.send_error(403)
+
+
+def hang_up(request):
+    pass
+
+
+@pytest.fixture
+def wheel(server, tmp_path, monkeypatch):
     """A wheel on a local package index, the only one that pip is told of."""
     path = tmp_path / "index/toy/toy-1-py3-none-any.whl"
     path.parent.mkdir(parents=True)
@@ -76,14 +97,9 @@ def wheel(tmp_path, monkeypatch):
         archive.writestr("toy/padding", bytes(1_000_000))  # pip reports no progress on small files
         archive.writestr("toy-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: toy\nVersion: 1\n")
         archive.writestr("toy-1.dist-info/WHEEL", "Wheel-Version: 1.0\n")
-    for name in [name for name in os.environ if name.startswith("PIP_") or name.lower().endswith("_proxy")]:
-        monkeypatch.delenv(name)
-    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "index")) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
-        monkeypatch.setenv("PIP_INDEX_URL", f"http://127.0.0.1:{server.server_port}")
-        yield WheelFile("toy==1", "toy/net.onnx", hashlib.sha256(path.read_bytes()).hexdigest())
-        server.shutdown()
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("PIP_INDEX_URL", server)
+    return WheelFile("toy==1", "toy/net.onnx", hashlib.sha256(path.read_bytes()).hexdigest())
 
 
 def works(folder, **options):
@@ -199,11 +215,24 @@ def test_a_wrong_or_missing_wheel_is_refused(offer, wheel, folder, change, cause
     assert_refused(folder, cause)
 
 
-def test_an_index_out_of_reach_is_named(offer, wheel, folder, monkeypatch):
+@pytest.mark.parametrize(
+    ("answer", "no_index", "cause"),
+    [(hang_up, "0", "cannot reach"), (forbid, "0", "answered 403 Forbidden"), (forbid, "1", "no-index")],
+)
+def test_a_failure_of_the_index_is_named(offer, wheel, folder, monkeypatch, answer, no_index, cause):
     offer(wheel)
-    monkeypatch.setattr(SimpleHTTPRequestHandler, "do_GET", lambda _: None)  # hangs up
-    monkeypatch.setenv("PIP_RETRIES", "1")
-    assert_refused(folder, "cannot reach")
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "do_GET", answer)
+    monkeypatch.setenv("PIP_RETRIES", "0")
+    monkeypatch.setenv("PIP_NO_INDEX", no_index)
+    assert_refused(folder, cause)
+
+
+def test_the_users_rules_for_installing_do_not_block_the_fetch(offer, wheel, folder, tmp_path, monkeypatch):
+    offer(wheel)
+    (pins := tmp_path / "pins.txt").write_text("toy==2\n")
+    for name, value in {"CONSTRAINT": pins, "REQUIREMENT": pins, "REQUIRE_HASHES": 1}.items():
+        monkeypatch.setenv(f"PIP_{name}", str(value))
+    assert works(folder)
 
 
 def test_a_hub_file_is_checked(offer, folder, tmp_path, monkeypatch):
@@ -216,10 +245,26 @@ def test_a_hub_file_is_checked(offer, folder, tmp_path, monkeypatch):
     assert works(folder)
 
 
-def test_a_failure_of_the_hub_is_one_line(offer, folder, monkeypatch):
-    def fail(*_, **__):
-        raise RuntimeError("503 Service Unavailable\nRequest ID: 1")
-
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", fail)
-    offer(HubFile("toy/toy", "main", "net.onnx", ""))
-    assert_refused(folder, "503 Service Unavailable")
+@pytest.mark.parametrize(
+    ("answer", "settings", "cause"),
+    [
+        (forbid, {}, "the hub answered 403 Forbidden"),
+        (hang_up, {}, "no connection to the hub"),
+        (forbid, {"HF_HUB_OFFLINE": "1"}, "offline mode is on"),
+    ],
+)
+def test_a_failure_of_the_hub_is_named(server, folder, monkeypatch, answer, settings, cause):
+    """The hub's client reads its settings on import, so it needs a process of its own."""
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "do_HEAD", answer)
+    script = """if True:
+        import sys, time, talkspot.models as models
+        time.sleep = lambda _: None  # between retries
+        try:
+            models.Networks(sys.argv[1]).fetch("speech")
+        except Exception as error:
+            print(error)
+    """
+    env = os.environ | {"HF_ENDPOINT": server, "HF_HUB_OFFLINE": "0"} | settings
+    done = subprocess.run([sys.executable, "-c", script, folder], env=env, capture_output=True, text=True)
+    [line] = done.stdout.splitlines()
+    assert cause in line
