@@ -4,6 +4,7 @@ saved = FORMS["sideways"](Source(path, seconds=10), folder)
 talkspot.analyze(saved.path, **saved.options)
 """
 
+import struct
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
@@ -180,6 +181,42 @@ family(
     mirrored={"turns": 0, "mirrored": True},
     mirrored_sideways={"turns": 1, "mirrored": True},
 )
+
+
+def cropped(source, folder, name="video.mov", turns=0):
+    """Stored with uneven white margins, which the container's clean aperture hides."""
+    width, height = (source.height, source.width) if turns % 2 else (source.width, source.height)
+    (top, bottom), (left, right) = margins = (8, 24), (48, 16)
+    padded = write(
+        source,
+        folder / "padded.mov",
+        size=(width + left + right, height + top + bottom),
+        paint=painter(lambda image: np.pad(np.rot90(image, -turns), [*margins, (0, 0)], constant_values=255)),
+        extras=lambda _, video: video.set_display_rotation(90 * turns),
+    )
+    # PyAV cannot set an aperture, so its box goes in by hand, and each box around it grows.
+    box = struct.pack("!I4s8i", 40, b"clap", width, 1, height, 1, left - right, 2, top - bottom, 2)
+    content = bytearray(padded.read_bytes())
+    at = content.rindex(b"moov")
+    for parent in b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd", b"avc1":
+        at = content.index(parent, at)
+        size = int.from_bytes(content[at - 4 : at])
+        content[at - 4 : at] = (size + len(box)).to_bytes(4)
+    at = content.index(b"avcC", at) - 4
+    padded.write_bytes(content[:at] + box + content[at:])
+    if name.endswith(".mov"):
+        return Saved(padded.rename(folder / name))
+    with av.open(str(padded)) as old, av.open(str(folder / name), "w") as new:  # FFmpeg turns it into PixelCrop
+        video, sound = new.add_stream_from_template(old.streams.video[0]), add_sound(new, source.sound, codec="flac")
+        new.mux(list(encode_sound(sound, source.sound)))
+        for packet in old.demux(video=0):
+            if packet.size:
+                packet.stream = video
+                new.mux(packet)
+    return Saved(folder / name)
+
+
+family(cropped, clean_aperture={}, clean_aperture_sideways={"turns": 3}, pixel_crop={"name": "video.mkv"})
 
 
 def tagged(**tags):

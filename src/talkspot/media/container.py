@@ -1,6 +1,8 @@
 """Opening a media file safely, and choosing its streams."""
 
 import errno
+import re
+import threading
 import warnings
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,7 @@ from av.container import Container, InputContainer
 from av.stream import Disposition
 
 from talkspot.errors import TalkspotError
+from talkspot.media.geometry import NO_CROP, Crop
 from talkspot.media.limits import LONGEST_SIDE, check_size, check_sound
 from talkspot.media.truncation import riff_is_cut
 
@@ -19,6 +22,8 @@ SELF_CONTAINED = ",".join(sorted(av.formats_available - REFUSED_FORMATS))
 DECODER_OPTIONS = {"max_pixels": str(LONGEST_SIDE**2), "threads": "1"}
 USUAL_FRAME_RATE = 25.0
 PRIMING = 0.5  # seconds; a codec's warm-up may be stamped just before zero, and players do not count it
+
+_log_level = threading.Lock()  # it is one setting for the whole process
 
 
 def open_file(path: Path) -> InputContainer:
@@ -84,6 +89,25 @@ def video_stream(container: InputContainer, name: object) -> av.VideoStream:
     )
     check_size(name, stream.codec_context.width, stream.codec_context.height)
     return stream
+
+
+def crop_of(stream: av.VideoStream) -> Crop:
+    """The edges that the container hides: a MOV's clean aperture, or Matroska's PixelCrop.
+
+    FFmpeg reads both, but PyAV shows them only in the description that FFmpeg logs.
+    """
+    if kind_of(stream.container) not in ("mov", "matroska"):
+        return NO_CROP
+    with _log_level:
+        level = av.logging.get_level()
+        av.logging.set_level(av.logging.INFO)
+        try:
+            description = stream.container.dumps_format()  # type: ignore[attr-defined]
+        finally:
+            av.logging.set_level(level)
+    own = re.search(rf"^  Stream #0:{stream.index}\b.*(?:\n    .*)*", description, re.MULTILINE)
+    edges = own and re.search(r"^ +Frame cropping: (\d+)/(\d+)/(\d+)/(\d+)$", own[0], re.MULTILINE | re.IGNORECASE)
+    return Crop(*map(int, edges.groups())) if edges else NO_CROP
 
 
 def sound_stream(container: InputContainer, name: object, track: int | None = None) -> av.AudioStream:

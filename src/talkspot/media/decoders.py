@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import av
 
-from talkspot.media.container import DECODER_OPTIONS, frame_rate, kind_of
+from talkspot.media.container import DECODER_OPTIONS, crop_of, frame_rate, kind_of
 from talkspot.media.damage import Damage
 from talkspot.media.packets import RELAPSE, Packet
 from talkspot.media.picture import Picture, Screen
@@ -27,6 +27,7 @@ class PictureDecoder:
         # A container's pixel aspect overrules the codec's. Otherwise follow the codec, for broadcasts change theirs.
         overrules = stream.sample_aspect_ratio and stream.sample_aspect_ratio != self._codec.sample_aspect_ratio
         self._pixel_aspect = stream.sample_aspect_ratio if overrules else None
+        self._crop = crop_of(stream)
         self._by_order = kind_of(stream.container) == "avi"  # it stores no presentation times
         self._stamps: deque[int] = deque(maxlen=64)  # decoding timestamps of the packets not yet shown
         self._reordered = False  # whether the container has stamped packets out of their order
@@ -61,7 +62,7 @@ class PictureDecoder:
             if time >= 0 and (self._shown is None or time > self._shown):
                 self._shown = time
                 aspect = self._pixel_aspect or self._codec.sample_aspect_ratio
-                yield self._screen.show(frame, time, float(aspect or 1))
+                yield self._screen.show(frame, time, float(aspect or 1), self._crop)
 
     def _time_of(self, frame: av.VideoFrame) -> float:
         stamp = frame.pts

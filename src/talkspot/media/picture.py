@@ -12,7 +12,7 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from talkspot.arrays import Array
 from talkspot.media.colour import Colour, colour_of
-from talkspot.media.geometry import Geometry
+from talkspot.media.geometry import NO_CROP, Crop, Geometry
 from talkspot.media.limits import check_size
 
 PLANAR = re.compile(r"yuv[ja]?4\d\dp(1[02]le)?")  # formats whose planes are read in place
@@ -73,12 +73,15 @@ class Picture:
 
     @cached_property
     def _planes(self) -> list[Array]:
-        """Views of Y, U and V."""
+        """Views of Y, U and V, cropped."""
         depth = 2 if self.frame.format.name.endswith("le") else 1
-        planes: list[Array] = [
-            np.ndarray((plane.height, plane.width), f"u{depth}", memoryview(plane), strides=(plane.line_size, depth))
-            for plane in self.frame.planes[:3]
-        ]
+        crop, planes = self._geometry.crop, list[Array]()
+        for plane in self.frame.planes[:3]:
+            rows, columns = plane.height, plane.width
+            left, right = (edge * columns // self.frame.width for edge in crop[:2])
+            top, bottom = (edge * rows // self.frame.height for edge in crop[2:])
+            whole: Array = np.ndarray((rows, columns), f"u{depth}", memoryview(plane), strides=(plane.line_size, depth))
+            planes.append(whole[top : rows - bottom, left : columns - right])
         if self.frame.interlaced_frame:  # blending the two fields turns combs into ordinary motion blur
             return [cv2.GaussianBlur(plane, (1, 3), 0) for plane in planes]
         return planes
@@ -132,10 +135,10 @@ class Screen:
         self._geometries: dict[tuple[int, int, float], Geometry] = {}
         self._reformatter = VideoReformatter()
 
-    def show(self, frame: av.VideoFrame, time: float, pixel_aspect: float = 1.0) -> Picture:
+    def show(self, frame: av.VideoFrame, time: float, pixel_aspect: float = 1.0, crop: Crop = NO_CROP) -> Picture:
         form = frame.width, frame.height, pixel_aspect
         if (geometry := self._geometries.get(form)) is None:
-            geometry = self._geometries[form] = Geometry.of(frame, pixel_aspect, self._size)
+            geometry = self._geometries[form] = Geometry.of(frame, pixel_aspect, self._size, crop)
             self._size = geometry.width, geometry.height
             check_size(self._name, *self._size)
         if not PLANAR.fullmatch(frame.format.name):
