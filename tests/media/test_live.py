@@ -1,5 +1,6 @@
 """Live sources give what the same file gives. Every stream here is served by the test itself, on loopback."""
 
+import errno
 import os
 import signal
 import socket
@@ -7,11 +8,14 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 
 from support.resaving import RATE, write
+from support.rtsp import PICTURE_AND_SOUND, rtsp_camera
 from support.testcard import FPS, HEIGHT, SKIN, WIDTH, Reading, card, chirps
 from talkspot.errors import TalkspotError
 from talkspot.media.decode import decode
@@ -106,6 +110,76 @@ def test_dead_stream_ends_with_a_warning(capture, monkeypatch):
         assert Reading(live).times[-1] == pytest.approx(4, abs=0.3)
     (warning,) = warnings
     assert warning.startswith(f"{url}: cut short or unreadable after ")
+
+
+def test_an_rtsp_camera_is_read_where_udp_is_blocked(capture, monkeypatch):
+    monkeypatch.setattr(sources, "DEAD_AFTER", 1.0)
+    warnings = []
+    with rtsp_camera(capture.read_bytes()) as url, open_live(url, warn=warnings.append) as live:
+        assert Reading(live).numbers[:190] == list(range(190))
+    assert len(warnings) == 1
+
+
+def test_an_rtsp_camera_that_sends_nothing_is_given_up_after_one_wait(monkeypatch):
+    """A second wait would end in FFmpeg's own timeout, with a warning and another message."""
+    monkeypatch.setattr(sources, "DEAD_AFTER", 2.0)
+    with (
+        rtsp_camera(b"", PICTURE_AND_SOUND) as url,
+        pytest.raises(TalkspotError, match="sent nothing for 2 s"),
+        open_live(url, warn=pytest.fail),
+    ):
+        pass
+
+
+def test_a_protocol_that_pyav_lacks_is_named_with_a_way_round():
+    with pytest.raises(TalkspotError, match=r"lacks that protocol.*talkspot live -"), open_live("none://127.0.0.1"):
+        pass
+
+
+class Hesitant:
+    """A container that answers EAGAIN before each packet, as a camera on macOS does, and for ever after the last."""
+
+    def __init__(self, container):
+        self.container, self.packets = container, (packet for packet in container.demux() if packet.size)
+        self.ready = False
+
+    def __getattr__(self, name):
+        return getattr(self.container, name)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.container.close()
+
+    def demux(self):
+        self.ready = not self.ready
+        if not self.ready and (packet := next(self.packets, None)) is not None:
+            yield packet
+        av.error.err_check(-errno.EAGAIN)
+
+
+def test_a_source_with_nothing_yet_is_asked_again_until_it_counts_as_dead(short_card, tmp_path, monkeypatch):
+    path, warnings, real_open = write(short_card, tmp_path / "video.ts"), [], av.open
+    with serving(lambda client: client.sendall(path.read_bytes())) as url, monkeypatch.context() as patch:
+        patch.setattr(sources, "DEAD_AFTER", 1.0)
+        patch.setattr(av, "open", lambda *given, **named: Hesitant(real_open(*given, **named)))
+        with open_live(url, warn=warnings.append) as live:
+            read = Reading(live)
+    assert_like_the_file(read, path)
+    assert len(warnings) == 1
+
+
+@pytest.mark.skipif(not Path("/usr/share/alsa/alsa.conf").exists(), reason="needs ALSA's configuration")
+def test_alsa_opens_a_microphone_with_no_setting_from_the_user():
+    script = """
+from talkspot.media.live.sources import live_sources
+with live_sources("camera", "null")[1].open() as microphone:
+    print(next(microphone.demux()).stream.type)
+"""
+    env = {name: value for name, value in os.environ.items() if not name.startswith("ALSA_")}
+    done = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True)
+    assert done.stdout.strip() == "audio", done.stderr
 
 
 def test_sound_that_stops_does_not_hold_up_the_pictures(long_card, tmp_path):

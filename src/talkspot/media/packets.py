@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from time import monotonic, sleep
 from typing import Any, TypeAlias
 
 import av
@@ -22,6 +23,7 @@ SKIPPED_BYTES = 256  # more than this between two packets is not framing
 SUSPICION = 1.0  # seconds for which a sign of lost data explains a hole in time
 GAPLESS = ("mpegts", "mpeg", "asf")  # formats in which a hole in both picture and sound is a loss
 SEEK_MARGIN = 1.0  # seconds; covers reordered pictures, and the sound decoders' memory
+RETRY = 0.005  # seconds between two requests to a device that has nothing yet
 
 
 class Demuxer:
@@ -72,12 +74,12 @@ class Demuxer:
         wanted = {stream.index for stream in self._streams}
         ticks = [float(stream.time_base or 0) for stream in self._container.streams]
         try:
-            for packet in self._container.demux():
+            for packet in _arriving(self._container):
                 if not packet.size and packet.pts is None and packet.pos is None:
                     break  # PyAV's closing packets, which fail if a stream has appeared since the start
                 if packet.size and self._follow(packet, ticks[packet.stream.index]) and packet.stream.index in wanted:
                     yield packet
-        except av.FFmpegError:
+        except (av.FFmpegError, TimeoutError):
             broken = True
         else:
             reach = max(self.reach, self._others_reach)
@@ -144,3 +146,20 @@ class Demuxer:
             in_both = len(starts) > 1 and max(starts) < min(stops) + SUSPICION and self._kind in GAPLESS
             if expected < self._suspect_until or in_both:
                 self._damage.note(expected - self.zero, time - self.zero)
+
+
+def _arriving(container: InputContainer) -> Iterator[Packet]:
+    """The container's packets, until one takes longer than its timeout."""
+    timeout, asked = float(container.read_timeout or "inf"), monotonic()
+    while monotonic() - asked < timeout:
+        try:
+            for packet in container.demux():
+                # After a timeout FFmpeg hands over what its parsers held, and would then wait all over again.
+                if monotonic() - asked >= timeout:
+                    raise TimeoutError
+                yield packet
+                asked = monotonic()
+            return
+        except BlockingIOError:  # EAGAIN, with which a camera on macOS answers between frames
+            sleep(RETRY)
+    raise TimeoutError

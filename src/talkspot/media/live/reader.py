@@ -107,7 +107,8 @@ class _Readers:
         self._sources, self._audio_track, self._threads, self._warn = sources, audio_track, threads, warn
         self._queue = Queue[Picture | Samples | str | Exception | None](WAITING_ITEMS)
         self._closed = threading.Event()
-        self._began = 0.0
+        self._created, self._began = time.monotonic(), 0.0
+        self._flowing = False  # whether a packet has come
         self._all_open = threading.Barrier(len(sources), self._begin)
         for source in sources:
             threading.Thread(target=self._run, args=[source], name=source.name, daemon=True).start()
@@ -118,6 +119,7 @@ class _Readers:
             try:
                 item = self._queue.get(timeout=POLL)
             except Empty:
+                self._check_flowing()
                 continue
             if item is None:
                 return
@@ -131,6 +133,13 @@ class _Readers:
     def close(self) -> None:
         self._closed.set()
         self._all_open.abort()
+
+    def _check_flowing(self) -> None:
+        """A stream that describes itself and sends nothing times out while it opens, and FFmpeg does not say so."""
+        source, now = self._sources[0], time.monotonic()
+        waiting = self._began and not self._flowing and not source.device
+        if waiting and source.timeout and now > max(self._created + source.timeout, self._began + SETTLING):
+            raise source.silent()
 
     def _begin(self) -> None:
         self._began = time.monotonic()
@@ -174,6 +183,7 @@ class _Readers:
         # A fragment of MP4 holds all its pictures before any of its sound, so there late sound is not lost sound.
         fills = track if kind_of(container) != "mov" else None
         for packet in packets:
+            self._flowing = True
             for item in decoders[packet.stream.type].feed(packet):
                 if fills and isinstance(item, Picture):
                     for block in fills.fill_until(item.time - SOUND_DELAY):

@@ -1,8 +1,11 @@
 """What a live source's name means: a pipe, an address, or a camera and microphone, and how FFmpeg opens each."""
 
+import os
 import re
 import ssl
 import sys
+import sysconfig
+import time
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -47,14 +50,23 @@ class LiveSource(NamedTuple):
     timeout: float | None = None  # None for a pipe, which is alive until it is closed
 
     def open(self) -> InputContainer:
+        if self.device == "alsa":
+            _find_alsa()
+        began = time.monotonic()
         try:
             return open_url(self.url, QUICK_START | self.options, self.device, self.timeout)
-        except av.ExitError:
-            raise TalkspotError(f"{self.name}: sent nothing for {self.timeout:g} s") from None
+        except av.ProtocolNotFoundError:
+            relay = "ffmpeg -i ADDRESS -c copy -f mpegts - | talkspot live -"
+            raise TalkspotError(f"{self.name}: this build of PyAV lacks that protocol; relay it: {relay}") from None
         except av.FFmpegError as error:
+            if self.timeout and time.monotonic() - began >= self.timeout:  # each protocol has its own error for it
+                raise self.silent() from None
             raise TalkspotError(f"{self.name}: cannot be opened: {error.strerror}") from None
         except ValueError:  # PyAV's word for a format that it lacks
             raise TalkspotError(f"{self.name}: this build of PyAV cannot read {self.device} devices") from None
+
+    def silent(self) -> TalkspotError:
+        return TalkspotError(f"{self.name}: sent nothing for {self.timeout:g} s")
 
 
 def live_sources(source: str | Path, microphone: str | None = None) -> list[LiveSource]:
@@ -72,7 +84,7 @@ def live_sources(source: str | Path, microphone: str | None = None) -> list[Live
     if isinstance(source, str) and ADDRESS.match(source):
         address = urlsplit(source)
         name = f"{address.scheme}://{address.netloc.rpartition('@')[2]}"
-        options = {"protocol_whitelist": NETWORK, "tls_verify": "1"}
+        options = {"protocol_whitelist": NETWORK, "tls_verify": "1", "rtsp_flags": "prefer_tcp"}  # firewalls drop UDP
         if authorities := ssl.get_default_verify_paths().cafile:  # PyAV's wheel was built on another system
             options["ca_file"] = authorities
         return [LiveSource(name, source, options, timeout=DEAD_AFTER)]
@@ -84,6 +96,15 @@ def live_sources(source: str | Path, microphone: str | None = None) -> list[Live
         url = f"file:{Path(source).absolute()}"
         return [LiveSource(str(source), url, {"protocol_whitelist": "file", "format_whitelist": SELF_CONTAINED})]
     return []
+
+
+def _find_alsa() -> None:
+    """The ALSA in PyAV's wheel looks for its files in the folder where it was built. Point it to the system's."""
+    libraries = f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}", "/usr/lib64", "/usr/lib"
+    places = {"ALSA_CONFIG_DIR": ["/usr/share/alsa"], "ALSA_PLUGIN_DIR": [f"{lib}/alsa-lib" for lib in libraries]}
+    for variable, folders in places.items():
+        if found := [folder for folder in folders if Path(folder).is_dir()]:
+            os.environ.setdefault(variable, found[0])
 
 
 def _device(device: Device, kind: str, role: str, name: str | None) -> LiveSource:
