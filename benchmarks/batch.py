@@ -4,8 +4,8 @@ import tempfile
 from pathlib import Path
 
 from support.processes import TALKSPOT, measure
+from support.suite import SUITE
 
-SUITE = Path("../shared/bench/suite")
 VIDEOS = sorted([*SUITE.glob("plain-*/video.mp4"), *SUITE.glob("spatial-*/video.mp4")])
 
 

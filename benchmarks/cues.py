@@ -30,7 +30,7 @@ SWAPPED = "default, channels swapped"
 
 
 def watch(recording, networks):
-    """The whole scene as one stretch, so that it is decoded once for all the trials."""
+    """The whole scene as one chunk, so that it is decoded once for all the trials."""
     extractor = FeatureExtractor(Eye(networks), recording.channels, 0)
     for item in decode(recording):
         extractor.feed(item)
@@ -40,10 +40,10 @@ def watch(recording, networks):
 
 def write_trial(recording, observations, off, folder):
     settings = Settings(off)
-    cast, assembly = SpeakerRegistry.empty(settings), Assembly()
-    assembly.add(infer(observations, cast, settings), 0, observations.sightings.cuts)
+    registry, assembly = SpeakerRegistry.empty(settings), Assembly()
+    assembly.add(infer(observations, registry, settings), 0, observations.sightings.cuts)
     folder.mkdir(parents=True)
-    save(Result(recording, range(len(observations)), assembly.people(cast)), folder)
+    save(Result(recording, range(len(observations)), assembly.people(registry)), folder)
 
 
 def cell(figures):
@@ -54,12 +54,12 @@ def main(results):
     networks = Networks()
     for scene in suite.scenes():
         recording = probe(suite.video(scene))
-        stretch = watch(recording, networks)
-        observations = stretch.observe(recording, networks, (0, 1))
+        chunk = watch(recording, networks)
+        observations = chunk.observe(recording, networks, (0, 1))
         for trial, off in TRIALS.items():
             write_trial(recording, observations, off, results / trial / scene)
-        stretch.samples[:] = stretch.samples[::-1].copy()
-        write_trial(recording, stretch.observe(recording, networks, (0, 1)), OFF_BY_DEFAULT, results / SWAPPED / scene)
+        chunk.samples[:] = chunk.samples[::-1].copy()
+        write_trial(recording, chunk.observe(recording, networks, (0, 1)), OFF_BY_DEFAULT, results / SWAPPED / scene)
 
     rows = [
         [trial, *(cell(suite.figures(results / trial, suite.scenes(f"{family}-*"))) for family in suite.FAMILIES)]

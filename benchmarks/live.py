@@ -15,37 +15,30 @@ from pathlib import Path
 import numpy as np
 
 import talkspot
+from support import suite
+from support.pacing import paced
+from support.processes import TALKSPOT
 from talkspot.clock import FRAME_RATE, frames_in
 from talkspot.pipeline.live.analysis import LAG
 
-sys.path += ["tests", "../shared/bench"]
-from score import diarization_errors, read
-
-from support.pacing import paced
-
-SUITE = Path("../shared/bench/suite")
-FOUR_FACES = SUITE / "spatial-scene2-1"
-CURVE = [SUITE / name for name in ("plain-pair-1", "plain-noisy-1", "spatial-scene1-1", "spatial-scene2-1")]
+FOUR_FACES = "spatial-scene2-1"
+CURVE = ("plain-pair-1", "plain-noisy-1", "spatial-scene1-1", "spatial-scene2-1")
 LAGS = (0.0, 0.24, LAG, 0.48, 1.0)
 SETTLING = 5  # seconds
 
 
-def video(scene):
-    return next(scene.glob("video.*"))
-
-
 def errors(scene, speaking):
     """Wrong and true speaker-frames by the suite's own scorer, from (N, T) probabilities."""
-    true = read(scene / "truth.csv")[..., 6] > 0.5
+    true = suite.truth(scene)[..., 6] > 0.5
     said = np.pad(speaking >= 0.5, [(0, 1), (0, true.shape[1])])[:, : true.shape[1]]
-    return diarization_errors(true, said)
+    return suite.score.diarization_errors(true, said)
 
 
 @cache
 def live_errors(scene, lag):
     """Of the rows as they were printed, and of the result, in which the merge lines have been applied."""
     with tempfile.TemporaryDirectory() as folder:
-        rows = [line for line in talkspot.stream(video(scene), folder, lag=lag) if "event" not in line]
+        rows = [line for line in talkspot.stream(suite.video(scene), folder, lag=lag) if "event" not in line]
         result = talkspot.load(folder)
     printed = np.zeros((max(int(row["person"][1:]) for row in rows), len(result.frames)))
     for row in rows:
@@ -61,8 +54,10 @@ def rates(counts):
 def accuracy():
     print("| family | DER of `analyze` | live, as printed | live, merges applied |\n|---|---|---|---|")
     for family in ("plain", "spatial"):
-        scenes = sorted(SUITE.glob(f"{family}-*"))
-        counts = [(errors(s, talkspot.analyze(video(s), threads=1).speaking), *live_errors(s, LAG)) for s in scenes]
+        counts = [
+            (errors(scene, talkspot.analyze(suite.video(scene), threads=1).speaking), *live_errors(scene, LAG))
+            for scene in suite.scenes(f"{family}-*")
+        ]
         print(f"| {family} | {rates(counts)} |", flush=True)
 
 
@@ -74,8 +69,8 @@ def cpu_seconds(pid):
 def timing(lag):
     """Cells for the command as users run it: from a frame's being sent to its line's being read."""
     decided, events, cpu = {}, [], []
-    with paced(video(FOUR_FACES)) as stream:
-        command = [sys.executable, "-m", "talkspot", "live", stream.url, "--lag", str(lag)]
+    with paced(suite.video(FOUR_FACES)) as stream:
+        command = [*TALKSPOT, "live", stream.url, "--lag", str(lag)]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as run:
             for text in run.stdout:
                 now, line = time.monotonic(), json.loads(text)

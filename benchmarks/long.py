@@ -4,10 +4,10 @@ import json
 import tempfile
 from pathlib import Path
 
+from support import suite
 from support.looping import looped
-from support.processes import TALKSPOT, measure
+from support.processes import measure_analysis
 
-SUITE = Path("../shared/bench/suite")
 CASES = [  # scene, minutes, people
     ("spatial-scene2-1", 6, 4),
     ("spatial-scene2-1", 60, 4),
@@ -16,21 +16,16 @@ CASES = [  # scene, minutes, people
 ]
 
 
-def analyse(video, folder):
-    """What the whole process costs, and how many people it found."""
-    cost = measure([*TALKSPOT, "analyze", video, "-o", folder])
-    return *cost, len(json.loads((folder / "result.json").read_bytes())["people"])
-
-
 def main():
     print("| scene | minutes | CPU s | wall s | peak MB | people found | true |\n|---|---|---|---|---|---|---|")
     costs = []
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        analyse(SUITE / CASES[0][0] / "video.mp4", folder / "out")  # so that nothing is left to compile
+        measure_analysis(suite.video(CASES[0][0]), folder / "out")  # so that nothing is left to compile
         for scene, minutes, true in CASES:
-            video = looped(SUITE / scene / "video.mp4", 60 * minutes, folder)
-            *cost, people = analyse(video, folder / "out")
+            video = looped(suite.video(scene), 60 * minutes, folder)
+            cost = measure_analysis(video, folder / "out")
+            people = len(json.loads((folder / "out/result.json").read_bytes())["people"])
             costs.append(cost)
             video.unlink()
             cells = " | ".join(f"{value:.0f}" for value in cost)

@@ -10,6 +10,7 @@ import numpy as np
 
 from support.browsing import chromium
 from support.builders import person, result
+from support.processes import cpu_seconds
 from talkspot import save
 from talkspot.result import load
 
@@ -49,12 +50,6 @@ def long_result(hours):
             )
         )
     return result(*people)
-
-
-def cpu_seconds(job, *arguments):
-    start = time.process_time()
-    job(*arguments)
-    return time.process_time() - start
 
 
 def storage(folder):

@@ -1,6 +1,5 @@
 """The weighted mixture against scikit-learn's GaussianMixture: same data, start and iterations, one thread."""
 
-import time
 import warnings
 
 import numpy as np
@@ -8,6 +7,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_limits
 
+from support.processes import cpu_seconds
 from talkspot.stats import mixture
 from talkspot.stats.estimator import WeightedGaussianMixture
 
@@ -17,12 +17,7 @@ ITERATIONS = 20
 def seconds(job, repeats):
     """The least CPU time of several runs, after one that warms up."""
     job()
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        job()
-        times.append(time.process_time() - start)
-    return min(times)
+    return min(cpu_seconds(job) for _ in range(repeats))
 
 
 def blobs(n, d, k):

@@ -15,9 +15,10 @@ CALLS = {
     "voice": ("16 windows of 1.6 s", (16, 160, 40)),
 }
 
-networks, rng, seconds = Networks(), np.random.default_rng(0), {}
-print("| network | input | CPU ms | against the mesh |\n|---|---|---|---|")
-for name, (description, shape) in CALLS.items():
-    call = partial(networks[name], rng.random(shape, np.float32))
-    seconds[name] = np.median(timeit.repeat(call, timer=time.process_time, repeat=7, number=5)) / 5
-    print(f"| {name} | {description} | {1000 * seconds[name]:.1f} | {seconds[name] / seconds['mesh']:.1f} |")
+if __name__ == "__main__":
+    networks, rng, seconds = Networks(), np.random.default_rng(0), {}
+    print("| network | input | CPU ms | against the mesh |\n|---|---|---|---|")
+    for name, (description, shape) in CALLS.items():
+        call = partial(networks[name], rng.random(shape, np.float32))
+        seconds[name] = np.median(timeit.repeat(call, timer=time.process_time, repeat=7, number=5)) / 5
+        print(f"| {name} | {description} | {1000 * seconds[name]:.1f} | {seconds[name] / seconds['mesh']:.1f} |")

@@ -16,8 +16,8 @@ from scipy.signal import fftconvolve
 import talkspot
 from support.acting import HOP, Actor, Line, face_in, read_clip
 from support.hard_footage import SCENES
+from support.suite import DATA
 
-DATA = Path("../shared/data")
 CASTS = [("s1", "s33", "s2"), ("s30", "s34", "s1")]
 SECONDS = 20
 NOISE = 0.004  # 20 dB under the speech

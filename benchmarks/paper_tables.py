@@ -4,7 +4,6 @@ The temporal model and the default window method are `talkspot.analyze` itself. 
 and the sound points of a run without the binaural cue. The suite's own scorer measures them all.
 """
 
-import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +12,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import talkspot
-from support import height_scene
+from support import height_scene, suite
+from support.suite import score
 from talkspot.audio.binaural import binaural
 from talkspot.clock import frames_in
 from talkspot.localisation import self_calibrate, windows
@@ -22,10 +22,7 @@ from talkspot.localisation.windows import WindowSettings, localise
 from talkspot.media.decode import sound
 from talkspot.stats import mixture
 
-BENCH = Path("../shared/bench")
 FIGURE = Path("docs/images/windows.png")
-sys.path.append(str(BENCH))
-import score  # noqa: E402
 
 
 def audio_only(points, mouths, width, settings):
@@ -91,10 +88,7 @@ def errors(video, truth, seconds, calibration=None):
 
 
 def suite_scene(kind, seconds):
-    takes = [
-        errors(take / "video.mp4", score.read(take / "truth.csv"), seconds)
-        for take in sorted(BENCH.glob(f"suite/spatial-{kind}-*"))
-    ]
+    takes = [errors(suite.video(scene), suite.truth(scene), seconds) for scene in suite.scenes(f"spatial-{kind}-*")]
     return {name: np.concatenate([take[name] for take in takes]) for name in takes[0]}
 
 

@@ -4,20 +4,19 @@ The crop is planned twice for each scene of the plain family: from talkspot's ow
 """
 
 import tempfile
-import time
 from pathlib import Path
 
 import av
 import numpy as np
 
 import talkspot
+from support import suite
 from support.builders import from_truth
+from support.processes import cpu_seconds
 from talkspot.media.encode import BITS_PER_CHANNEL, X264_OPTIONS
 from talkspot.media.probe import probe
 from talkspot.render import render
 from talkspot.render.crop_path import crop_path
-
-SUITE = Path("../shared/bench/suite")
 
 
 def transcode(video, output):
@@ -36,18 +35,12 @@ def transcode(video, output):
         target.mux([*x264.encode(), *aac.encode()])
 
 
-def cpu_seconds(job, *arguments, **options):
-    start = time.process_time()
-    job(*arguments, **options)
-    return time.process_time() - start
-
-
 def speed(scene, output):
-    video = next(scene.glob("video.*"))
-    result = from_truth(scene / "truth.csv", probe(video))
+    video = suite.video(scene)
+    result = from_truth(suite.SUITE / scene / "truth.csv", probe(video))
     plain = cpu_seconds(transcode, video, output)
     marked, vertical = (cpu_seconds(render, result, output, aspect=aspect) for aspect in (None, (9, 16)))
-    return f"| {scene.name} | {plain / result.duration:.2f} | {marked / plain:.2f} | {vertical / plain:.2f} |"
+    return f"| {scene} | {plain / result.duration:.2f} | {marked / plain:.2f} | {vertical / plain:.2f} |"
 
 
 def framing(result, truth):
@@ -73,15 +66,15 @@ def main():
     print("| scene | plain transcode, CPU s per s | marked / plain | vertical / plain |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         for name in ("plain-panel-1", "real-drama", "real-twins"):
-            print(speed(SUITE / name, Path(scratch) / "out.mp4"), flush=True)
+            print(speed(name, Path(scratch) / "out.mp4"), flush=True)
 
     print("\n| scene | whole face held | the same, given true turns and boxes | crop moves |\n|---|---|---|---|")
     counts = []
-    for scene in sorted(SUITE.glob("plain-*")):
-        result = talkspot.analyze(scene / "video.mp4")
-        truth = from_truth(scene / "truth.csv", result.source, cuts=result.cuts)
+    for scene in suite.scenes("plain-*"):
+        result = talkspot.analyze(suite.video(scene))
+        truth = from_truth(suite.SUITE / scene / "truth.csv", result.source, cuts=result.cuts)
         counts.append([framing(result, truth), framing(truth, truth)])
-        print(framing_row(scene.name, *counts[-1]), flush=True)
+        print(framing_row(scene, *counts[-1]), flush=True)
     print(framing_row("**plain**", *np.sum(counts, 0)))
 
 

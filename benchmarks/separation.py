@@ -5,7 +5,6 @@ Needs `pip install pyroomacoustics`. An argument names a folder of suite results
 
 import sys
 import tempfile
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,29 +15,18 @@ from scipy.signal import fftconvolve, resample_poly
 from threadpoolctl import threadpool_limits
 
 import talkspot
+from support.builders import from_truth
+from support.processes import cpu_seconds
+from support.rooms import tracks
+from support.suite import DATA, SUITE, score_voices
 from talkspot.clock import FRAME_RATE, SAMPLE_RATE, SAMPLES_PER_FRAME
 from talkspot.media.probe import probe
 from talkspot.pipeline.separate import separate
 from talkspot.separation.guide import Talker
-from talkspot.separation.stream import separate_tracks
 
-SHARED = Path("../shared")
-sys.path += [str(SHARED / "bench"), "tests"]
-from score_voices import gains, si_sdr, soundtrack  # noqa: E402
-
-from support.builders import from_truth  # noqa: E402
-
-SCENES = sorted({path.parent for path in SHARED.glob("bench/suite/*/voice-*.flac")})
-READERS = sorted((SHARED / "data/speech").iterdir())
+SCENES = sorted({path.parent for path in SUITE.glob("*/voice-*.flac")})
+READERS = sorted((DATA / "speech").iterdir())
 FRAMES = 30 * FRAME_RATE
-
-
-def tracks(sound, talkers, rate=SAMPLE_RATE):
-    """(N + 1, C, n) the voices and the background."""
-    pieces = [[] for _ in range(len(talkers) + 1)]
-    for n, samples in separate_tracks([sound.astype(np.float32)], rate, talkers):
-        pieces[n].append(samples)
-    return np.array([np.concatenate(track, axis=1) for track in pieces])
 
 
 def talkers_of(result):
@@ -60,10 +48,11 @@ def suite_gains(scene, result, *, mono=False, rank_one=False, change=None):
     result = change(result) if change else result
     with tempfile.TemporaryDirectory() as folder:
         if not mono:
-            return gains(scene, list(separate(result, folder, rank_one=rank_one).values()))
-        for n, voice in enumerate(tracks(soundtrack(scene / "video.mp4")[:1], talkers_of(result))[:-1]):
+            return score_voices.gains(scene, list(separate(result, folder, rank_one=rank_one).values()))
+        left = score_voices.soundtrack(scene / "video.mp4")[:1]
+        for n, voice in enumerate(tracks(left, talkers_of(result))[:-1]):
             soundfile.write(f"{folder}/{n}.wav", voice.T, SAMPLE_RATE, "FLOAT")
-        return gains(scene, sorted(Path(folder).iterdir()))
+        return score_voices.gains(scene, sorted(Path(folder).iterdir()))
 
 
 def on_the_suite(true, own):
@@ -92,7 +81,7 @@ def through_head(speech, room, azimuths):
     for measured in range(-90, 91, 5):
         weight = (1 - np.abs(azimuths - measured) / 5).clip(0)
         if weight.any():
-            response = soundfile.read(SHARED / f"data/rooms/{room}/az{measured:+04d}.wav")[0].T
+            response = soundfile.read(DATA / f"rooms/{room}/az{measured:+04d}.wav")[0].T
             sound += fftconvolve((speech * weight.repeat(SAMPLES_PER_FRAME))[None], response, axes=1)[:, : len(speech)]
     return sound
 
@@ -111,7 +100,8 @@ def conversation(room, paths, first_reader, *, channels=2, refit=True):
     mixture = sum(true)
     found = tracks(mixture, talkers)
     return [
-        si_sdr(true[n][0, overlap], found[n, 0, overlap]) - si_sdr(true[n][0, overlap], mixture[0, overlap])
+        score_voices.si_sdr(true[n][0, overlap], found[n, 0, overlap])
+        - score_voices.si_sdr(true[n][0, overlap], mixture[0, overlap])
         for n, overlap in enumerate(on & (on.sum(0) > 1))
     ]
 
@@ -143,7 +133,7 @@ def fastmnmf2(sound, sources):
 
 
 def speed(result):
-    sound, talkers = soundtrack(result.source.path), talkers_of(result)
+    sound, talkers = score_voices.soundtrack(result.source.path), talkers_of(result)
     fast = resample_poly(sound, 3, 1, axis=1)
     six = np.concatenate([np.roll(fast, delay, axis=1) for delay in (0, 30, 70)])
     print("\n| system | CPU s per second | against FastMNMF2 |\n|---|---|---|")
@@ -157,9 +147,7 @@ def speed(result):
             "talkspot, 48 kHz, one channel": lambda: tracks(fast[:1], talkers, 48_000),
             "talkspot, 48 kHz, six channels": lambda: tracks(six, talkers, 48_000),
         }.items():
-            start = time.process_time()
-            job()
-            costs.append((time.process_time() - start) * SAMPLE_RATE / sound.shape[1])
+            costs.append(cpu_seconds(job) * SAMPLE_RATE / sound.shape[1])
             print(f"| {name} | {costs[-1]:.3f} | {costs[-1] / costs[0]:.3f} |")
 
 

@@ -3,17 +3,14 @@
 import os
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 
 import talkspot
-from benchmarks.long import analyse
-from benchmarks.media import cpu_seconds, plain_decode
 from support import suite
 from support.looping import looped
-from support.processes import TALKSPOT, measure
+from support.processes import TALKSPOT, cpu_seconds, measure, measure_analysis, plain_decode
 from support.resaving import Source, painter, write
 
 FOUR_FACES = suite.video("spatial-scene2-1")
@@ -37,18 +34,15 @@ def inputs(folder):
 def analyses(folder):
     talkspot.analyze(FOUR_FACES)  # so that nothing is left to fetch, compile or import
     for name, video, short in inputs(folder):
-        cpu, wall, megabytes, _ = analyse(video, folder / "out")
-        floor = min(cpu_seconds(plain_decode(video)) for _ in range(1 + 2 * short))
-        began = time.process_time()
-        if short:
-            talkspot.analyze(video)
-        python = f"{(time.process_time() - began) / floor:.1f}" if short else ""
+        cpu, wall, megabytes = measure_analysis(video, folder / "out")
+        floor = min(cpu_seconds(plain_decode, video) for _ in range(1 + 2 * short))
+        python = f"{cpu_seconds(talkspot.analyze, video) / floor:.1f}" if short else ""
         yield [name, f"{floor:.2f}", f"{cpu / floor:.1f}", f"{wall / floor:.1f}", f"{megabytes:.0f}", python]
 
 
 def commands(folder):
     result = folder / "result"
-    analyse(FOUR_FACES, result)
+    measure_analysis(FOUR_FACES, result)
     for name, command in {
         "`import talkspot`": (sys.executable, "-c", "import talkspot"),
         "`talkspot --help`": (*TALKSPOT, "--help"),

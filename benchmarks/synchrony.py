@@ -1,15 +1,15 @@
 """How well synchrony tells a face's own sound from another, on the suite's people, none of whom it was trained on."""
 
-import sys
 import time
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import cv2
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+from support import suite
+from support.suite import score
 from talkspot.arrays import Array, moving_mean
 from talkspot.audio.spectra import downmix, mel_powers
 from talkspot.audio.speech import hear_speech
@@ -21,12 +21,9 @@ from talkspot.models import Networks
 from talkspot.vision.eye import Eye
 from talkspot.vision.sightings import Faces
 
-BENCH = Path("../shared/bench")
 WITH_MIMES = {"mime", "voiceover", "scene1", "unseen", "phone", "bystander", "mics"}
 MOVING = 0.12  # the median lip motion above which a face is a rival for a voice
 DELAYS = (-7, 7)  # frames added to the sound's offset
-sys.path.insert(0, str(BENCH))
-import score  # noqa: E402
 
 
 @dataclass(frozen=True)
@@ -41,8 +38,8 @@ class Scene:
         return self.faces, np.roll(self.mels, frames, 0), np.roll(self.speech, frames)
 
 
-def load(folder, networks):
-    recording, truth, eye = probe(next(folder.glob("video.*"))), score.read(folder / "truth.csv"), Eye(networks)
+def load(name, networks):
+    recording, truth, eye = probe(suite.video(name)), suite.truth(name), Eye(networks)
     for picture in pictures(recording):
         eye.see(picture)
     eye.finish()
@@ -53,7 +50,7 @@ def load(folder, networks):
     inside = ((true_boxes[..., :2] < faces.mouth) & (faces.mouth < true_boxes[..., 2:])).all(-1)
     faces = replace(faces, track=inside.argmax(0))[inside.sum(0) == 1]
     speech = 1 - hear_speech(mono, networks).count[:, 0]
-    return Scene(folder.name, faces, mel_powers(mono), speech, truth[:, :frames, score.SPEAKING])
+    return Scene(name, faces, mel_powers(mono), speech, truth[:, :frames, score.SPEAKING])
 
 
 def sums(ratios, seconds):
@@ -126,4 +123,4 @@ def report(scenes):
 if __name__ == "__main__":
     cv2.setNumThreads(1)
     shared_networks = Networks()
-    report(load(folder, shared_networks) for folder in sorted((BENCH / "suite").iterdir()))
+    report(load(name, shared_networks) for name in suite.scenes())

@@ -1,30 +1,27 @@
 """The eye and the gallery on the suite: faces, mouths, lips and people against the truth, and their cost in floors."""
 
-import sys
 from collections import defaultdict
-from pathlib import Path
 
 import cv2
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.media import cpu_seconds, plain_decode
+from support import suite
+from support.processes import cpu_seconds, plain_decode
+from support.suite import score
 from talkspot.inference.identity import NOBODY, Gallery
 from talkspot.media.decode import pictures
 from talkspot.media.probe import probe
 from talkspot.models import Networks
 from talkspot.vision.eye import Eye
 
-BENCH = Path("../shared/bench")
 TIMED = ["spatial-scene2-1", "real-panel"]
-sys.path.insert(0, str(BENCH))
-import score  # noqa: E402
 
 
 def watch(networks, video):
     """What the eye sees, and the CPU seconds that it takes, decoding aside."""
     eye = Eye(networks)
-    seconds = sum(cpu_seconds(map(eye.see, [picture])) for picture in pictures(probe(video)))
+    seconds = sum(cpu_seconds(eye.see, picture) for picture in pictures(probe(video)))
     eye.finish()
     return eye.take(eye.settled), seconds
 
@@ -56,12 +53,12 @@ def measure(sightings, truth):
 if __name__ == "__main__":
     cv2.setNumThreads(1)
     networks, families, floors = Networks(), defaultdict(list), {}
-    for folder in sorted((BENCH / "suite").iterdir()):
-        video = next(folder.glob("video.*"))
+    for scene in suite.scenes():
+        video = suite.video(scene)
         sightings, seconds = watch(networks, video)
-        families[folder.name.split("-")[0]].append(measure(sightings, score.read(folder / "truth.csv")))
-        if folder.name in TIMED:
-            floors[folder.name] = seconds / cpu_seconds(plain_decode(video))
+        families[scene.split("-")[0]].append(measure(sightings, suite.truth(scene)))
+        if scene in TIMED:
+            floors[scene] = seconds / cpu_seconds(plain_decode, video)
 
     print("| family | faces found | faces F1 | mouth error, px | scenes counted right | lip AUC |\n" + "|---" * 6 + "|")
     for family, scenes in families.items():

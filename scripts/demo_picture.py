@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from demo_canvas import Canvas, blob, box, curve, ellipse, stroke, symmetric
+
+from scripts.demo_canvas import Canvas, blob, box, curve, ellipse, stroke, symmetric
 
 WIDTH, HEIGHT = 1280, 720
 FACE_WIDTH = 148

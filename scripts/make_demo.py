@@ -1,17 +1,17 @@
 """Make the clip that `talkspot demo` analyses, and its truth, from drawn faces and synthetic speech.
 
 pip install piper-tts pyroomacoustics
-python scripts/make_demo.py
+python -m scripts.make_demo
 """
 
 from collections.abc import Iterable
 
 import av
 import numpy as np
-from demo_picture import CAST, HEIGHT, WIDTH, Pose, draw_person, draw_table, draw_wall
-from demo_sound import RATE, Dialogue, record, speak
 from scipy.ndimage import gaussian_filter1d
 
+from scripts.demo_picture import CAST, HEIGHT, WIDTH, Pose, draw_person, draw_table, draw_wall
+from scripts.demo_sound import RATE, Dialogue, record, speak
 from talkspot import demo
 from talkspot.arrays import runs
 

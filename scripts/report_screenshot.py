@@ -1,4 +1,4 @@
-"""Makes docs/images/report.png from a real analysis of the demo clip. Run it from the repo root; it needs chromium."""
+"""Make docs/images/report.png from the demo clip: `python -m scripts.report_screenshot`. It needs Chromium."""
 
 import io
 import tempfile

@@ -1,18 +1,17 @@
 """Speech as a dummy head hears it, and where a pinhole camera at that head sees its source."""
 
 from functools import cache
-from pathlib import Path
 
 import h5py
 import numpy as np
 import soundfile
 from scipy.signal import fftconvolve, resample_poly
 
+from support.suite import DATA
 from talkspot.audio.binaural import binaural
 from talkspot.clock import SAMPLE_RATE
 from talkspot.localisation.calibration import learn
 
-DATA = Path("../shared/data")
 WIDTH, HEIGHT, FOCAL = 1280, 720, 640  # a 90 degree field
 NOISE = 30  # dB under the speech, independent in each ear
 

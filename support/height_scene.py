@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 import talkspot
-from support.heads import DATA, HEIGHT, WIDTH, calibrated, heard, ku100, pixel, with_noise
+from support.heads import HEIGHT, WIDTH, calibrated, heard, ku100, pixel, with_noise
+from support.suite import DATA
 from talkspot.clock import FRAME_RATE, SAMPLE_RATE, SAMPLES_PER_FRAME
 from talkspot.localisation.calibration_file import save_calibration
 from talkspot.media.decode import sound

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy.signal import fftconvolve
 
+from talkspot.separation.stream import separate_tracks
+
 RATE = 16_000
 
 
@@ -26,6 +28,14 @@ def heard(sound, seat, channels=2, rate=RATE):
     response = rng.normal(size=(channels, taps)) * np.exp(-np.linspace(0, 6, taps)) * 1.5 / taps**0.5
     response[np.arange(channels), rng.integers(0, 12, channels)] += 1
     return fftconvolve(sound[None], response, axes=1)[:, : len(sound)].astype(np.float32)
+
+
+def tracks(sound, talkers, rate=RATE, chunks=None, **options):
+    """(N + 1, C, n) the separated voices and the background. `chunks` is the sound in pieces."""
+    pieces = [[] for _ in range(len(talkers) + 1)]
+    for n, samples in separate_tracks(chunks or [sound.astype(np.float32)], rate, talkers, **options):
+        pieces[n].append(samples)
+    return np.array([np.concatenate(track, axis=1) for track in pieces])
 
 
 def span(sound, start, end, rate=RATE):

@@ -1,14 +1,35 @@
-"""The accuracy suite: its scenes, its own scorer, and tables of its figures."""
+"""The accuracy suite and its data, which lie beside the repository: its scenes, its scorers, and tables of figures.
+
+Its scorers are attributes of this module, each loaded on first use, so that importing it needs no suite.
+"""
 
 import sys
+from importlib.util import module_from_spec, spec_from_file_location
 from itertools import chain
 from pathlib import Path
 
-BENCH = Path(__file__).resolve().parents[2] / "shared" / "bench"
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+BENCH, DATA = SHARED / "bench", SHARED / "data"
 SUITE = BENCH / "suite"
 FAMILIES = ("plain", "misleading", "spatial", "studio", "real")
-sys.path.insert(0, str(BENCH))
-import score  # noqa: E402
+SCORERS = ("score", "score_voices", "score_wild", "troubles")
+
+
+def __getattr__(name):
+    if name not in SCORERS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return _scorer(name)
+
+
+def _scorer(name):
+    if name != "score":
+        _scorer("score")  # the others import it by name, and find it in sys.modules
+    if name not in sys.modules:
+        spec = spec_from_file_location(name, BENCH / f"{name}.py")
+        module = module_from_spec(spec)
+        spec.loader.exec_module(module)
+        sys.modules[name] = module
+    return sys.modules[name]
 
 
 def scenes(pattern="*"):
@@ -19,13 +40,17 @@ def video(scene):
     return next((SUITE / scene).glob("video.*"))
 
 
+def truth(scene):
+    """(people, frames, 7) box, mouth and speaking, as the scorer holds them."""
+    return _scorer("score").read(SUITE / scene / "truth.csv")
+
+
 def figures(results, names):
     """Pooled over some scenes of one family, whose result folders are in `results`."""
-    truths = [score.read(SUITE / name / "truth.csv") for name in names]
-    found = [
-        score.read(results / name / "frames.csv", truth.shape[1]) for name, truth in zip(names, truths, strict=True)
-    ]
-    return score.figures(list(zip(names, truths, found, strict=True)))
+    score, truths = _scorer("score"), {name: truth(name) for name in names}
+    return score.figures(
+        [(name, true, score.read(results / name / "frames.csv", true.shape[1])) for name, true in truths.items()]
+    )
 
 
 def print_table(header, rows):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from support.rooms import RATE, decibels, heard, span, voice
+from support.rooms import RATE, decibels, heard, span, tracks, voice
 from talkspot.inference.cues.spectrogram import COST, log_evidence
 from talkspot.separation.guide import Talker
 from talkspot.separation.stream import separate_tracks
@@ -16,13 +16,6 @@ SHORT_BLOCKS = {"block_frames": 24, "look_ahead": 2}
 
 def talker(turns, moves=()):
     return Talker(np.array(turns), np.array(moves))
-
-
-def tracks(sound, talkers, rate=RATE, chunks=None, **options):
-    pieces = [[] for _ in range(len(talkers) + 1)]
-    for n, samples in separate_tracks(chunks or [sound], rate, talkers, **options):
-        pieces[n].append(samples)
-    return np.array([np.concatenate(track, axis=1) for track in pieces])
 
 
 def pair(channels=2, rate=RATE, turns=(FIRST, SECOND), seconds=12):

@@ -1,17 +1,15 @@
 """Awkward files from other media libraries' test suites, and the clock of the accuracy suite."""
 
-from pathlib import Path
-
 import av
 import numpy as np
 import pytest
 
+from support import suite
 from talkspot.errors import TalkspotError
 from talkspot.media.decode import decode
 from talkspot.media.picture import Picture
 from talkspot.media.probe import probe
 
-SHARED = Path(__file__).parents[3] / "shared"
 READABLE = {  # displayed size, channels, pictures, time of the first
     "anamorphic_2x3.mp4": (427, 360, 2, 60, 0),
     "cover_art.mp4": (640, 360, 2, 60, 0),
@@ -29,7 +27,7 @@ REFUSED = {"no_audio.mp4": "no sound", "vfr_yuv444_no_audio.mp4": "no sound", "n
 
 @pytest.mark.parametrize("name", READABLE)
 def test_awkward_file_is_read(name):
-    recording, warnings, times, heard = probe(SHARED / "data/media" / name), [], [], 0
+    recording, warnings, times, heard = probe(suite.DATA / "media" / name), [], [], 0
     for item in decode(recording, warn=warnings.append):
         if isinstance(item, Picture):
             times.append(item.time)
@@ -43,12 +41,12 @@ def test_awkward_file_is_read(name):
 @pytest.mark.parametrize("name", REFUSED)
 def test_file_without_picture_or_sound_says_which(name):
     with pytest.raises(TalkspotError, match=f"{name}: has {REFUSED[name]}$"):
-        probe(SHARED / "data/media" / name)
+        probe(suite.DATA / "media" / name)
 
 
 @pytest.mark.parametrize("scene", ["real-debate", "real-podium", "real-car"])
 def test_picture_k_of_the_suite_is_at_k_frames_and_looks_as_ffmpeg_shows_it(scene):
-    (path,) = (SHARED / "bench/suite" / scene).glob("video.*")
+    path = suite.video(scene)
     shown = (item for item in decode(probe(path), warn=pytest.fail) if isinstance(item, Picture))
     with av.open(str(path)) as container:
         for index, (frame, picture) in enumerate(zip(container.decode(video=0), shown, strict=True)):

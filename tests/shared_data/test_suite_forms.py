@@ -1,15 +1,13 @@
 """Real faces and a real room, saved in each form that changes their pixels or samples, and other people's odd files."""
 
-from pathlib import Path
-
 import pytest
 
 import talkspot
 from support.agreement import Scene
 from support.forms import FORMS, Source
+from support.suite import DATA, SUITE
 
-SHARED = Path(__file__).parents[3] / "shared"
-SCENE = SHARED / "bench/suite/spatial-scene2-1"
+SCENE = SUITE / "spatial-scene2-1"
 # Forms that only pack the same content in another way are left to the tests on the demo clip.
 LOSSY = """
     fps_15 fps_23_976 fps_60 variable_rate dropped_frames webm_without_duration avi ts_starting_late edit_list
@@ -39,7 +37,7 @@ def test_form_that_is_slow_to_make_gives_the_clean_answer(opening, name, tmp_pat
     assert opening.differences(FORMS[name](opening.source, tmp_path)) == []
 
 
-@pytest.mark.parametrize("path", sorted((SHARED / "data/media").iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted((DATA / "media").iterdir()), ids=lambda path: path.name)
 def test_awkward_file_gives_a_result_or_says_what_it_lacks(path, tmp_path):
     if path.name in LACKING:
         with pytest.raises(talkspot.TalkspotError, match=f"{path.name}: has no {LACKING[path.name]}$"):
