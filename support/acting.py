@@ -186,8 +186,8 @@ class Take:
         (folder / "truth.rttm").write_text(
             "".join(f"SPEAKER take 1 {a / FPS} {(b - a) / FPS} <NA> <NA> {n} <NA> <NA>\n" for n, a, _, b in edges)
         )
-        precision = evaluate(result, folder / "truth.csv").average_precision
-        return precision, evaluate(result, folder / "truth.rttm", collar=0.12).der
+        precision = evaluate(result, folder / "truth.csv", video_id="take").average_precision
+        return precision, evaluate(result, folder / "truth.rttm", collar=0.12, video_id="take").der
 
     def _placed(self, place):
         scale = place.height * self.height / TILE[1]

@@ -38,7 +38,7 @@ class Scene:
                 for start, end in (turns + saved.delay).clip(0)
             )
         )
-        score = evaluate(result, truth, collar=COLLAR)
+        score = evaluate(result, truth, collar=COLLAR, video_id="scene")
         frames = np.arange(25, self.source.seconds * 25 - 2, dtype=int) + round(saved.delay * 25)
         places = np.concatenate([result.boxes, result.mouths], 2)[:, frames]
         return Answer(result, score.der, score.pairing, (places - np.tile(saved.shift, 3)) / saved.scale)

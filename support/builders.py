@@ -1,6 +1,8 @@
 """Small Results for tests and benchmarks."""
 
 import csv
+import hashlib
+import os
 from dataclasses import fields
 from pathlib import Path
 
@@ -15,7 +17,8 @@ SPEAKS, SILENT = 0.95, 0.02
 
 def recording(path="/videos/talk.mp4", *, width=640, height=360, duration=10.0):
     """A description of a video that need not exist."""
-    return Recording(Path(path).absolute(), width, height, duration, 25.0, 48_000, 2, "0" * 16)
+    fingerprint = hashlib.sha256(os.fsencode(path)).hexdigest()[:32]
+    return Recording(Path(path).absolute(), width, height, duration, 25.0, 48_000, 2, fingerprint)
 
 
 def _within(spans, frames):
@@ -92,7 +95,7 @@ def from_truth(truth_csv, source=None, **more):
 def assert_same(a, b):
     """Two Results agree to the precision that their files keep."""
     for field in fields(Result):
-        if field.name != "people":
+        if field.name not in ("people", "history"):
             assert getattr(a, field.name) == getattr(b, field.name), field.name
     assert a.turns == b.turns
     for p, q in zip(a.people, b.people, strict=True):

@@ -1,4 +1,5 @@
 import io
+import re
 import shutil
 from dataclasses import replace
 
@@ -13,6 +14,8 @@ from support.forms import FORMS
 from support.resaving import Source, write
 from support.testcard import number_on, write_card
 from talkspot import save
+from talkspot.media.probe import probe
+from talkspot.render import render
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")
 
@@ -97,6 +100,19 @@ def test_a_file_whose_clock_starts_late_is_in_step_too(show, video, tmp_path):
     expect(page.locator("#mismatch")).to_be_hidden()
 
 
+def test_a_rendered_part_is_in_step_though_it_starts_at_zero(show, video, tmp_path):
+    whole = conversation(source=probe(video))
+    part = replace(whole, frames=range(50, 125), people=tuple(p.over(range(50, 125)) for p in whole.people[:2]))
+    render(replace(part, people=()), tmp_path / "part.mp4")
+    page = loaded(show(part))
+    page.locator("#picker").set_input_files(tmp_path / "part.mp4")
+    expect(page.locator("video")).to_have_attribute("src", re.compile("^blob:"))
+    press(loaded(page), "n")
+    expect(page.locator(".box.speaking")).to_have_text(["P1", "P2"])
+    assert card_on_screen(page) == 65
+    expect(page.locator("#mismatch")).to_be_hidden()
+
+
 def test_the_cards_and_the_cues_tell_what_the_result_says(show):
     page = show(conversation(("Ann", "P2", "P3"), warnings=("the file ends early",)))
     ann, second, voice = (" ".join(text.split()) for text in page.locator(".card").all_inner_texts())
@@ -146,7 +162,7 @@ def test_keys_and_clicks_seek_zoom_and_switch_the_theme(show):
 def test_without_its_video_the_page_says_so_and_takes_another(show, video, tmp_path, content):
     if content:
         (tmp_path / "talk.mp4").write_bytes(content)
-    page = show(conversation(source=recording(tmp_path / "talk.mp4", duration=30)))
+    page = show(conversation(source=recording(tmp_path / "talk.mp4", duration=30), seconds=30))
     press(page, "n")
     with page.expect_file_chooser() as chooser:
         page.get_by_role("button", name="Choose the video").click()

@@ -119,8 +119,16 @@ def test_a_recording_that_teaches_nothing_is_refused_and_the_old_map_kept(tmp_pa
 def test_no_other_file_is_replaced(video, tmp_path):
     positions = table(tmp_path / "places.csv")
     for output in (positions, video, tmp_path):
-        with pytest.raises(TalkspotError, match="is not a calibration"):
-            calibrate(video, output, positions=positions)
+        with pytest.raises(TalkspotError, match=r"is an input|is a folder"):
+            calibrate(video, output, positions=positions, force=True)
+    (other := tmp_path / "other.npz").write_bytes(FORMAT_1.read_bytes())
+    with pytest.raises(TalkspotError, match="--force"):
+        calibrate(video, other, positions=positions)
+    assert other.read_bytes() == FORMAT_1.read_bytes()
+    calibrate(video, other, positions=positions, force=True)
+    first = other.read_bytes()
+    calibrate(video, other, positions=positions, channels=(1, 0))
+    assert FORMAT_1.read_bytes() != first != other.read_bytes()
 
 
 def x_by_frame(tmp_path, text):

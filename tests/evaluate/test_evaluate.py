@@ -38,6 +38,7 @@ turns = st.lists(st.integers(0, 10_000), max_size=6, unique=True).map(
 @given(st.lists(turns, min_size=1, max_size=3), st.lists(turns, max_size=4), st.sampled_from([0, 0.25]), st.booleans())
 def test_der_equals_pyannotes(tmp_path_factory, true, said, collar, skip_overlap):
     result = builders.result(*(builders.person(f"P{n}", spans) for n, spans in enumerate(said)), seconds=10)
+    result = replace(result, source=TALK.source)
     reference, text = Annotation(), ""
     for name, spans in enumerate(true):
         for start, end in spans:
@@ -130,7 +131,7 @@ def test_mouths_by_person_are_scored_where_they_speak_throughout_a_window(tmp_pa
         (line(1, 2, "a"), {"collar": -1}, "the collar is -1"),
         (";; none", {"name": "t.RTTM"}, "no SPEAKER line"),
         ("hello", {}, "is not RTTM, an AVA CSV"),
-        ("v,1,0,0,1,1,NOT_SPEAKING,a", {}, "no average precision"),
+        ("my talk.v2,1,0,0,1,1,NOT_SPEAKING,a", {}, "no average precision"),
         ("time,x,y\n1,2,3", {"collar": 0.25}, "RTTM only"),
         ("time,x,y\n1,2,3", {"window": 0}, "the window is 0"),
         ("time,x,y\n11,2,3", {}, "no speaker's mouth"),
@@ -140,3 +141,13 @@ def test_mouths_by_person_are_scored_where_they_speak_throughout_a_window(tmp_pa
 def test_what_cannot_be_scored_is_refused_with_its_cause(tmp_path, text, options, cause):
     with pytest.raises(TalkspotError, match=cause):
         scored(tmp_path, text, **options)
+
+
+@pytest.mark.parametrize("text", [line(0.4, 3, "a", "other"), "other,1,0.14,0.19,0.30,0.53,SPEAKING_AUDIBLE,a"])
+def test_labels_about_another_video_are_refused_unless_its_id_is_given(tmp_path, text):
+    with pytest.raises(TalkspotError, match=r"is about 'other', not 'my talk\.v2'.*--video-id"):
+        scored(tmp_path, text)
+    own = scored(tmp_path, text.replace("other", "my_talk_v2"))
+    assert scored(tmp_path, text, video_id="other") == own
+    assert scored(tmp_path, text, replace(TALK, settings={"video_id": "other"})) == own
+    assert scored(tmp_path, text.replace("other", "<NA>")) == own

@@ -59,7 +59,7 @@ def test_the_export_is_accepted_and_scores_as_evaluate_does(tmp_path, talknet, n
 
 def test_scores_are_interpolated_and_follow_corrections(tmp_path):
     times = ("0.36", "0.39", "0.4", "10.0")
-    truth = written(tmp_path / "t.csv", [f"v,{t},{box},,{box[:4]}" for box in (LEFT, RIGHT) for t in times])
+    truth = written(tmp_path / "t.csv", [f"-5KQ6,{t},{box},,{box[:4]}" for box in (LEFT, RIGHT) for t in times])
     low, high = builders.SILENT, builders.SPEAKS
     speaker, listener = [low, 0.25 * low + 0.75 * high, high, low], [low] * 4
 
@@ -99,23 +99,36 @@ def test_a_spreadsheets_decimal_commas_are_echoed_as_points(tmp_path):
 
 def test_labels_may_be_spelt_as_in_prose(tmp_path):
     labels = ["SPEAKING_AND_AUDIBLE", "speaking audible", "SPEAKING_BUT_NOT_AUDIBLE", "Not speaking"]
-    truth = written(tmp_path / "t.csv", [f"v,{n},{LEFT},{label},a" for n, label in enumerate(labels)])
+    truth = written(tmp_path / "t.csv", [f"-5KQ6,{n},{LEFT},{label},a" for n, label in enumerate(labels)])
     assert read_ava(truth, TALK.source.path, labelled=True).speaking.tolist() == [True, True, False, False]
 
 
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("v,2,100,80,180,180,NOT_SPEAKING,a", "line 2: the box 100, 80, 180, 180 is not"),
-        ("v,2,0.5,0.5,0.1,0.1,NOT_SPEAKING,a", "is not left, top, right, bottom"),
-        (f"v,1.0,{LEFT},NOT_SPEAKING,a", "'a' has a second row at 1.0 s"),
-        (f"v,-2,{LEFT},NOT_SPEAKING,a", "before the video starts"),
-        (f"v,2,{LEFT},TALKING,a", "label is 'TALKING'"),
-        (f"v,2,{LEFT},NOT_SPEAKING,=A1", "formula"),
-        (f"v,2,{LEFT},NOT_SPEAKING,-1+SUM(A1)", "formula"),
-        (f"v,2,{LEFT}", "entity_id is empty"),
+        ("-5KQ6,2,100,80,180,180,NOT_SPEAKING,a", "line 2: the box 100, 80, 180, 180 is not"),
+        ("-5KQ6,2,0.5,0.5,0.1,0.1,NOT_SPEAKING,a", "is not left, top, right, bottom"),
+        (f"-5KQ6,1.0,{LEFT},NOT_SPEAKING,a", "'a' has a second row at 1.0 s"),
+        (f"-5KQ6,-2,{LEFT},NOT_SPEAKING,a", "before the video starts"),
+        (f"-5KQ6,2,{LEFT},TALKING,a", "label is 'TALKING'"),
+        (f"-5KQ6,2,{LEFT},NOT_SPEAKING,=A1", "formula"),
+        (f"-5KQ6,2,{LEFT},NOT_SPEAKING,-1+SUM(A1)", "formula"),
+        (f"-5KQ6,2,{LEFT}", "entity_id is empty"),
     ],
 )
 def test_a_bad_row_is_refused_with_its_cause(tmp_path, line, cause):
     with pytest.raises(TalkspotError, match=cause):
-        evaluate(TALK, written(tmp_path / "t.csv", [f"v,1,{LEFT},SPEAKING_AUDIBLE,a", line]))
+        evaluate(TALK, written(tmp_path / "t.csv", [f"-5KQ6,1,{LEFT},SPEAKING_AUDIBLE,a", line]))
+
+
+def test_joined_exports_have_one_header(tmp_path):
+    corpus = written(tmp_path / "t.csv", [HEADER, *truth_lines("a"), *truth_lines("b")])
+    talks = [builders.conversation(source=builders.recording(f"{name}.mp4")) for name in "ab"]
+    for name, talk in zip("ab", talks, strict=True):
+        export(given(corpus, talk), tmp_path / f"{name}.csv", to="ava")
+    joined = rows(tmp_path / "a.csv") + rows(tmp_path / "b.csv")
+    assert [row[0] for row in joined] == ["video_id", *"a" * 610, *"b" * 610]
+
+    apart = [written(tmp_path / f"{name}-truth.csv", [HEADER, *truth_lines(name)]) for name in "ab"]
+    export(list(map(given, apart, talks)), tmp_path / "all.csv", to="ava")
+    assert rows(tmp_path / "all.csv") == joined

@@ -1,9 +1,10 @@
 """Each export is read back by the field's own library."""
 
 import html
+import json
 import re
 import sys
-from urllib.parse import unquote
+from dataclasses import replace
 
 import matplotlib
 import pandas as pd
@@ -90,12 +91,12 @@ def test_any_turns_and_names_read_back(tmp_path_factory, talk):
 
 
 def test_eaf_links_the_video_and_has_a_tier_for_each_person(tmp_path):
-    video = tmp_path / "my talk #1.mp4"
+    video = tmp_path / "my café #1.mp4"
     export(builders.conversation(source=builders.recording(video)), tmp_path / "notes" / "a.eaf", to="eaf")
     eaf = pympi.Eaf(str(tmp_path / "notes" / "a.eaf"))
     (link,) = eaf.get_linked_files()
-    assert (link["MEDIA_URL"], link["MIME_TYPE"]) == (video.as_uri(), "video/mp4")
-    assert (tmp_path / "notes" / unquote(link["RELATIVE_MEDIA_URL"])).resolve() == video
+    assert link["MEDIA_URL"] == link["RELATIVE_MEDIA_URL"] == "../my café #1.mp4"  # ELAN decodes no %20
+    assert link["MIME_TYPE"] == "video/mp4"
     assert [eaf.get_parameters_for_tier(tier)["PARTICIPANT"] for tier in eaf.get_tier_names()] == ["P1", "P2", "P3"]
 
 
@@ -169,5 +170,49 @@ def test_the_plot_has_a_bar_for_each_turn():
 )
 def test_a_missing_extra_is_named(monkeypatch, call, module):
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(TalkspotError, match=r"talkspot\[notebook\]"):
+    with pytest.raises(TalkspotError, match=r"pip install '\.\[notebook\]'"):
         call(builders.conversation())
+
+
+@pytest.mark.parametrize(("to", "name"), [("vtt", "x.srt"), ("vtt", "x.SRT"), ("csv", "x.eaf"), ("ava", "x.xlsx")])
+def test_a_suffix_of_another_format_is_refused(tmp_path, to, name):
+    with pytest.raises(TalkspotError, match="names another format"):
+        export(builders.conversation(), tmp_path / name, to=to)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_dash_is_standard_output(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save(result := builders.conversation(NAMES[0]), "talk")
+    export(result, "out.vtt", to="vtt")
+    run = CliRunner().invoke(app, ["export", "talk", "--to", "vtt", "-o", "-"])
+    assert run.stdout_bytes == (tmp_path / "out.vtt").read_bytes()
+    assert not (tmp_path / "-").exists()
+
+
+@pytest.fixture
+def part():
+    """Seconds 3 to 7 of ten, with speech at both edges."""
+    people = builders.person("P1", [(3, 5)], present=(3, 7)), builders.person("P2", [(5, 7)], present=(3, 7))
+    return replace(builders.result(*people, source=builders.recording()), frames=range(75, 175))
+
+
+def test_words_outside_the_analysed_part_get_no_speaker(tmp_path, part):
+    def segment(*starts):
+        words = [{"word": "w", "start": start, "end": start + 0.3} for start in starts]
+        return {"start": starts[0], "end": starts[-1] + 0.3, "text": "w" * len(words), "words": words}
+
+    segments = [segment(1.5, 2), segment(2.5, 3.1, 4), segment(5.5, 6.5, 7.1), segment(8)]
+    (tmp_path / "in.json").write_text(json.dumps({"segments": segments}))
+    (warning,) = export(part, tmp_path / "out.json", to="json", transcript=tmp_path / "in.json")
+    assert "2 of 4 segments" in warning and "outside the part" in warning
+    found = json.loads((tmp_path / "out.json").read_text())["segments"]
+    speakers = [[item.get("speaker") for item in (segment, *segment["words"])] for segment in found]
+    assert speakers == [[None] * 3, ["P1", None, "P1", "P1"], ["P2", "P2", "P2", None], [None] * 2]
+
+
+def test_subtitles_of_a_part_are_timed_for_the_source_or_for_the_rendered_video(tmp_path, part):
+    (warning,) = export(part, tmp_path / "out.vtt", to="vtt")
+    assert "--rendered" in warning and from_vtt(tmp_path / "out.vtt") == part.turns
+    assert export(part, tmp_path / "out.vtt", to="vtt", rendered=True) == []
+    assert from_vtt(tmp_path / "out.vtt") == [Turn(0, 2, "P1"), Turn(2, 4, "P2")]

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import talkspot
+from support.builders import conversation
 from talkspot import LiveFeed, TalkspotError, demo
 from talkspot.clock import SAMPLE_RATE, frames_in
 from talkspot.media.decode import decode
@@ -122,3 +123,20 @@ def test_a_feed_that_got_nothing_leaves_an_empty_result(tmp_path):
     assert LiveFeed(64, 48, SAMPLE_RATE, 1, tmp_path, realtime=False).close() == []
     result = talkspot.load(tmp_path)
     assert (result.duration, result.people) == (0, ())
+
+
+def test_a_second_run_keeps_the_first_and_a_videos_result_is_refused(tmp_path):
+    def run(folder, frames):
+        with talkspot.LiveFeed(64, 48, 16_000, 1, folder, realtime=False, warn=warnings.append) as feed:
+            for tick in range(frames):
+                feed.picture(np.zeros((48, 64, 3), np.uint8), tick / 25)
+                feed.samples(np.zeros(640, np.int16), tick / 25)
+
+    warnings = []
+    run(tmp_path / "out", 20)
+    run(tmp_path / "out", 10)
+    assert [len(talkspot.load(tmp_path / name).frames) for name in ("out", "out/earlier-1.talkspot")] == [10, 20]
+    assert "earlier-1.talkspot" in warnings[0]
+    talkspot.save(conversation(), tmp_path / "video")
+    with pytest.raises(talkspot.TalkspotError, match="--force"):
+        run(tmp_path / "video", 10)

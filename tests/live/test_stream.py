@@ -117,7 +117,7 @@ def test_the_command_ends_cleanly(ending, tmp_path):
 
 
 def test_a_signal_waits_for_the_result_to_be_saved(tmp_path, monkeypatch):
-    def save(result, folder):
+    def save(result, folder, force):
         signal.raise_signal(signal.SIGINT)
         return talkspot.save(result, folder)
 
@@ -151,3 +151,12 @@ def test_a_folder_in_use_is_refused_before_the_run(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     with pytest.raises(TalkspotError, match="is not empty"):
         next(talkspot.stream(demo.VIDEO, tmp_path))
+
+
+def test_a_run_that_stops_short_leaves_a_fuller_result(demo_result, tmp_path):
+    talkspot.save(demo_result, tmp_path)
+    warnings = []
+    with closing(talkspot.stream(demo.VIDEO, tmp_path, warn=warnings.append)) as stream:
+        next(stream)
+    assert talkspot.load(tmp_path).turns == demo_result.turns
+    assert "--force" in warnings[0]

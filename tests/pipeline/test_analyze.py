@@ -106,7 +106,7 @@ def test_voices_without_faces_are_people_without_boxes(tmp_path):
     assert len(result.people) == 3
     assert np.isnan(result.boxes).all()
     assert np.isnan(result.mouths).all()
-    assert evaluate(result, demo.TRUTH_RTTM, collar=0.25).der < 0.12
+    assert evaluate(result, demo.TRUTH_RTTM, collar=0.25, video_id="demo").der < 0.12
     assert not result.cues["lips"].used
     assert len(talkspot.analyze(video, people=2).people) == 2
 

@@ -19,7 +19,9 @@ from talkspot.pipeline.batch.plan import find_videos, result_folders
 from talkspot.pipeline.batch.run import batch
 from talkspot.pipeline.options import Options
 
-FILES = {".batch.json", "frames.csv", "report.html", "result.json", "speakers.rttm"}
+pytestmark = pytest.mark.usefixtures("own_cache")
+
+FILES = {".batch.json", ".saving.lock", ".written", "frames.csv", "report.html", "result.json", "speakers.rttm"}
 
 
 def summary(root):
@@ -37,7 +39,7 @@ def test_bad_files_and_dead_workers_are_recorded_and_a_rerun_does_only_what_is_l
         patch.syspath_prepend(killer(tmp_path / "killer", "poison", once=False))
         ended = CliRunner().invoke(app, ["batch", str(videos), str(first), "-o", str(root), "--threads", "1"])
     assert ended.exit_code == 1
-    rows = {row["video"]: row for row in summary(root)}
+    rows = {os.path.normpath(root / row["video"]): row for row in summary(root)}
     assert {video: row["status"] for video, row in rows.items()} == {
         str(bad): "failed",
         str(poison): "failed",
@@ -52,6 +54,7 @@ def test_bad_files_and_dead_workers_are_recorded_and_a_rerun_does_only_what_is_l
 
     bad.unlink()
     poison.unlink()
+    assert str(tmp_path) not in (root / "summary.csv").read_text()
     excerpt(second, 1.5)
     again = talkspot.batch([second, first], root, threads=2)
     assert [(row.status, row.result.name) for row in again] == [
@@ -59,6 +62,39 @@ def test_bad_files_and_dead_workers_are_recorded_and_a_rerun_does_only_what_is_l
         ("skipped", "=talk.talkspot"),
     ]
     assert talkspot.load(again[0].result).duration < 1.8
+
+
+def test_results_follow_their_videos_and_the_summary_keeps_the_users_column(tmp_path):
+    videos, root = tmp_path / "videos", tmp_path / "out"
+    for day, seconds in {"mon": 0.6, "tue": 0.8}.items():
+        excerpt(videos / day / "call.mp4", seconds)
+    first = [row.result for row in batch(videos, root, threads=1)]
+    talkspot.save(talkspot.rename(talkspot.load(first[1]), {"P1": "Ada"}), first[1])
+
+    videos = videos.rename(tmp_path / "renamed")
+    (videos / "mon").rename(videos / "wed")
+    again = batch(videos, root, threads=1)
+    assert [(row.status, row.result) for row in again] == [("skipped", first[1]), ("skipped", first[0])]
+    assert talkspot.load(first[1]).people[0].name == "Ada"
+    assert talkspot.load(first[0]).source.path == videos / "wed" / "call.mp4"
+    assert "../../renamed/wed/call.mp4" in (first[0] / "report.html").read_text()
+
+    (root / "summary.csv").write_text(mine := (root / "summary.csv").read_text().replace("error", "error,mine"))
+    with pytest.raises(talkspot.TalkspotError, match="--force"):
+        batch(videos, root)
+    assert (root / "summary.csv").read_text() == mine
+    assert [row.status for row in batch(videos, root, threads=1, force=True)] == ["skipped"] * 2
+
+
+def test_face_tracks_are_applied_only_to_the_video_that_they_name(tmp_path):
+    videos = [excerpt(tmp_path / name, 0.6) for name in ("a.mp4", "b.mp4", "more/a.mp4")]
+    (faces := tmp_path / "faces.csv").write_text("a,0.2,0.14,0.19,0.30,0.53,,a:1\n")
+    with pytest.raises(talkspot.TalkspotError, match="which of the videos called 'a'"):
+        batch(videos, tmp_path / "out", faces=faces)
+    own, other = batch(videos[:2], tmp_path / "out", faces=faces, threads=1)
+    assert own.status == "done" and "is about 'a', not 'b'" in other.error
+    files = filter(os.path.isfile, (tmp_path / "out").rglob("*"))
+    assert [path for path in files if str(tmp_path) in path.read_text()] == []
 
 
 def test_a_job_is_redone_only_for_new_content_new_options_or_a_broken_result(tmp_path):
@@ -103,7 +139,7 @@ def test_a_root_that_is_busy_or_holds_another_summary_is_refused(tmp_path):
     with FileLock(tmp_path / ".batch.lock"), pytest.raises(talkspot.TalkspotError, match="another batch"):
         batch("talk.mp4", tmp_path)
     (tmp_path / "summary.csv").write_text("mine")
-    with pytest.raises(talkspot.TalkspotError, match="would be lost"):
+    with pytest.raises(talkspot.TalkspotError, match="--force"):
         batch("talk.mp4", tmp_path)
     assert (tmp_path / "summary.csv").read_text() == "mine"
 
@@ -111,7 +147,9 @@ def test_a_root_that_is_busy_or_holds_another_summary_is_refused(tmp_path):
 def test_a_cluster_loses_nothing_when_a_worker_is_killed_while_it_writes(tmp_path):
     distributed = pytest.importorskip("distributed")
     videos, root = [excerpt(tmp_path / "videos" / f"{n}.mp4", n / 2) for n in (1, 2, 3)], tmp_path / "out"
-    environment = os.environ | {"PYTHONPATH": str(killer(tmp_path / "killer", "speakers.rttm", once=True))}
+    environment = os.environ | {
+        "PYTHONPATH": os.pathsep.join([str(killer(tmp_path / "killer", "speakers.rttm", once=True)), *sys.path])
+    }
     card = tmp_path / "scheduler.json"
     common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", card]
 

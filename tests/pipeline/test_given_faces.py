@@ -16,9 +16,9 @@ from talkspot.vision.sightings import Faces
 SOURCE = builders.recording(width=100, height=100)
 
 
-def ava(folder, rows):
+def ava(folder, rows, video="talk"):
     """Rows of entity, time and box."""
-    lines = (f"v,{time},{','.join(map(str, box))},,{entity}\n" for entity, time, box in rows)
+    lines = (f"{video},{time},{','.join(map(str, box))},,{entity}\n" for entity, time, box in rows)
     (folder / "faces.csv").write_text("".join(lines))
     return folder / "faces.csv"
 
@@ -50,6 +50,13 @@ def test_times_from_a_longer_video_are_refused(tmp_path):
         read_given_faces(ava(tmp_path, [("a", 902, (0, 0, 1, 1))]), SOURCE)
 
 
+def test_boxes_of_another_video_are_refused_unless_its_id_is_given(tmp_path):
+    path = ava(tmp_path, [("a", 1, (0, 0, 1, 1))], video="other")
+    with pytest.raises(TalkspotError, match="is about 'other', not 'talk'"):
+        read_given_faces(path, SOURCE)
+    assert read_given_faces(path, SOURCE, video_id="other").text.startswith("other,1,")
+
+
 def write_puppets(path, rate):
     """Two seconds of two patches that are no faces. The lower part of the left one jiggles in the second half."""
     texture = cv2.resize(np.random.default_rng(0).integers(0, 255, (30, 40), np.uint8), (320, 240), None, 0, 0, 2)
@@ -70,7 +77,7 @@ def write_puppets(path, rate):
 
 @pytest.mark.parametrize("rate", [10, 25, 30])
 def test_lips_are_measured_in_given_boxes_that_the_detector_would_miss(tmp_path, rate):
-    source = write_puppets(tmp_path / "v.mov", rate)
+    source = write_puppets(tmp_path / "talk.mov", rate)
     places = {"left": (0.125, 0.25, 0.375, 0.7), "right": (0.625, 0.25, 0.875, 0.7), "speck": (1, 1, 1, 1)}
     rows = [(entity, index / rate, box) for entity, box in places.items() for index in range(2 * rate)]
     given = read_given_faces(ava(tmp_path, [*rows, ("once", 0.77, (0, 0, 1, 1))]), source).boxes

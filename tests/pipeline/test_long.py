@@ -18,7 +18,6 @@ from support.mishaps import excerpt, killer
 from talkspot.demo import TRUTH_RTTM, VIDEO
 from talkspot.evaluate import evaluate
 from talkspot.features import chunker
-from talkspot.models import Networks
 from talkspot.pipeline.options import Options
 from talkspot.pipeline.resume import Checkpoint
 
@@ -26,11 +25,8 @@ IN_PIECES = "from talkspot.features import chunker; chunker.MOST_STEPS = 2; from
 
 
 @pytest.fixture(autouse=True)
-def checkpoints(tmp_path, monkeypatch):
-    """Where checkpoints go during a test, apart from the user's own."""
-    monkeypatch.setenv("TALKSPOT_MODELS", str(Networks().folder))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    return tmp_path / "cache" / "talkspot" / "checkpoints"
+def checkpoints(own_cache):
+    return own_cache / "checkpoints"
 
 
 @contextmanager
@@ -72,7 +68,9 @@ def test_a_killed_run_resumes_with_the_same_files_whatever_the_threads(unbroken,
     folder = shutil.copytree(unbroken[1], tmp_path / "out")
     talkspot.save(talkspot.rename(talkspot.load(folder), {"P1": "Ada"}), folder)
     earlier = contents(folder)
-    environment = os.environ | {"PYTHONPATH": str(killer(tmp_path / "killer", "frames.csv", once=False))}
+    environment = os.environ | {
+        "PYTHONPATH": os.pathsep.join([str(killer(tmp_path / "killer", "frames.csv", once=False)), *sys.path])
+    }
     command = [sys.executable, "-c", IN_PIECES, "analyze", VIDEO, "-o", folder, "--threads", "2"]
     assert subprocess.run(command, env=environment).returncode == -signal.SIGKILL
     assert {name: (folder / name).read_bytes() for name in earlier} == earlier

@@ -11,6 +11,7 @@ import pytest
 
 import talkspot
 from support.mishaps import excerpt
+from talkspot.render import render
 from talkspot.result.storage import OWN_FILES, stored
 
 resource = pytest.importorskip("resource")
@@ -61,7 +62,7 @@ def earlier(tmp_path_factory):
     home = tmp_path_factory.mktemp("mishaps") / "earlier"
     talkspot.analyze(excerpt(home.with_name("talk.mp4"), 4.6), home / "out", threads=1)
     talkspot.separate(home / "out", rank_one=True)
-    (home / "marked.mp4").write_text("an earlier video")
+    render(talkspot.load(home / "out"), home / "marked.mp4", aspect=(1, 1))
     return home
 
 

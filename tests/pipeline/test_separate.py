@@ -12,12 +12,15 @@ from typer.testing import CliRunner
 from support import builders
 from support.resaving import add_sound, encode_sound
 from support.rooms import decibels, heard, span, voice
-from talkspot import save
+from talkspot import analyze, load, reassign, rename, save
 from talkspot.cli import app
 from talkspot.errors import TalkspotError
 from talkspot.media.probe import probe
 from talkspot.pipeline import separate as pipeline
 from talkspot.pipeline.separate import separate
+from talkspot.render import render
+
+pytestmark = pytest.mark.usefixtures("own_cache")
 
 RATE, SECONDS = 22_050, 8
 TURNS = [(0.4, 4.4)], [(3.4, 7.6)]
@@ -144,3 +147,51 @@ def test_a_write_that_fails_half_way_leaves_earlier_voices_whole(talk):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
         signal.signal(signal.SIGXFSZ, handler)
     assert contents(talk.folder) == before
+
+
+def test_a_voice_that_the_user_changed_is_never_lost(talk):
+    voice = separate(talk.folder)["P3"]
+    soundfile.write(voice, read(voice).T / 2, RATE, "FLOAT")
+    mine = voice.read_bytes()
+    with pytest.raises(TalkspotError, match=r"P3\.wav.*--force"):
+        separate(talk.folder)
+    save(reassign(talk.result, "P3", "P2", 7, 8), talk.folder)
+    assert (talk.folder / "earlier-1.talkspot" / "voices" / "P3.wav").read_bytes() == mine
+    assert not voice.exists()
+
+
+def test_a_kept_result_has_its_voices(talk):
+    save(rename(talk.result, {"P3": "Cy"}), talk.folder)
+    voice = separate(talk.folder)["Cy"].read_bytes()
+    save(talk.result, talk.folder)
+    kept = talk.folder / "corrected-1.talkspot"
+    assert (kept / "voices" / "Cy.wav").read_bytes() == voice == (talk.folder / "voices" / "P3.wav").read_bytes()
+    assert (kept / "background.wav").exists()
+
+
+def test_voices_without_a_record_as_from_0_1_0_are_replaced(talk):
+    separate(talk.folder)
+    (talk.folder / ".written").unlink()
+    before = separate(talk.folder, rank_one=True)["P3"]
+    save(reassign(talk.result, "P3", "P2", 7, 8), talk.folder)
+    assert not before.exists() and not list(talk.folder.glob("*.talkspot"))
+
+
+def test_an_analysis_does_not_delete_the_voice_that_it_was_given(talk):
+    voice = separate(talk.folder)["P3"]
+    before = contents(talk.folder)
+    with pytest.raises(TalkspotError, match="is an input"):
+        analyze(talk.video, talk.folder, audio=voice, force=True)
+    assert contents(talk.folder) == before
+
+
+@pytest.mark.parametrize("channels", [1, 2])
+def test_a_changed_sound_file_is_refused(talk, tmp_path, channels):
+    soundfile.write(sound := tmp_path / "mic.wav", talk.true[0].T / 10, RATE)
+    result = analyze(talk.video, talk.folder, audio=sound, end=1)
+    soundfile.write(sound, talk.true[1, :channels].T / 10, RATE)
+    # 0.1.0 stored no fingerprints, so only another format shows.
+    for known in [load(talk.folder), replace(result, audio_fingerprints=())][: 3 - channels]:
+        for use in (separate, render):
+            with pytest.raises(TalkspotError, match=r"mic\.wav: .*has changed"):
+                use(known, tmp_path / "new.mp4")

@@ -172,6 +172,8 @@ def test_a_name_that_no_font_can_draw_gives_way_to_the_id(video, tmp_path, monke
     ("options", "reason"),
     [
         ("-o card.mov", "would be lost"),
+        ("-o copy.mov --force", "is an input"),
+        ("-o -", "standard output"),
         ("-o link.mp4", "would be lost"),
         ("-o copy.mov --video copy.mov", "would be lost"),
         ("-o out.mp4 --vertical --crops card.mov", "would be lost"),
@@ -203,5 +205,16 @@ def test_an_interrupted_render_leaves_the_earlier_video(video, tmp_path):
 
     (tmp_path / "out.mp4").write_text("earlier")
     with pytest.raises(KeyboardInterrupt):
-        render(pair(video), tmp_path / "out.mp4", progress=interrupt)
+        render(pair(video), tmp_path / "out.mp4", force=True, progress=interrupt)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"out.mp4": "earlier"}
+
+
+def test_only_its_own_untouched_video_is_replaced(video, tmp_path):
+    output = write_card(tmp_path / "other.mov", 1)
+    other = output.read_bytes()
+    with pytest.raises(TalkspotError, match="--force"):
+        render(pair(video), output)
+    assert output.read_bytes() == other
+    render(pair(video), output, force=True)
+    render(pair(video), output, aspect=(1, 1))
+    assert probe(output).width == probe(output).height

@@ -17,18 +17,19 @@ from support.builders import assert_same, conversation, person, recording, resul
 from talkspot import save
 from talkspot.errors import TalkspotError
 from talkspot.result import load, locate_source, reassign, rename
-from talkspot.result.folder import check_destination
+from talkspot.result.outputs import RECORD, Record, digest
 
 FILES = ["frames.csv", "report.html", "result.json", "speakers.rttm"]
+HIDDEN = ".written", ".saving.lock"
 FORMAT_1 = Path(__file__).with_name("format-1")
 
 
 def entries(folder):
-    return sorted(path.name for path in folder.iterdir())
+    return sorted(path.name for path in folder.iterdir() if path.name not in HIDDEN)
 
 
 def listing(folder):
-    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("[!.]*") if path.is_file())
 
 
 def with_voices(saved, folder):
@@ -36,6 +37,8 @@ def with_voices(saved, folder):
     (folder / "voices").mkdir()
     for someone in saved.people:
         (folder / "voices" / f"{someone.name}.wav").write_text(someone.id)
+    (folder / "background.wav").write_text("the rest")
+    Record(folder / RECORD).add(map(digest, folder.rglob("*.wav")))
     return saved
 
 
@@ -106,6 +109,19 @@ def test_files_that_a_spreadsheet_or_notepad_saved_again_read_the_same(tmp_path)
 
 
 @pytest.mark.parametrize(
+    ("separator", "mark", "encoding"),
+    [(";", ",", "utf-8-sig"), (";", ".", "utf-8"), ("\t", ",", "utf-16"), ("\t", ".", "utf-8"), (",", ",", "utf-8")],
+)
+def test_frames_with_other_separators_marks_and_columns_read_the_same(tmp_path, separator, mark, encoding):
+    save(saved := conversation(("Lée, A.; Jr", "1,5", "P3")), tmp_path)
+    rows = csv.reader((tmp_path / "frames.csv").read_text("utf-8").splitlines())
+    table = [["my\nnote", name, *(cell.replace(".", mark) for cell in (time, *rest))] for time, name, *rest in rows]
+    with (tmp_path / "frames.csv").open("w", encoding=encoding, newline="") as file:
+        csv.writer(file, delimiter=separator).writerows(table)
+    assert_same(load(tmp_path), saved)
+
+
+@pytest.mark.parametrize(
     ("name", "damage", "message"),
     [
         ("result.json", lambda text: text.replace('"format_version": 1', '"format_version": 2'), "upgrade talkspot"),
@@ -117,7 +133,7 @@ def test_files_that_a_spreadsheet_or_notepad_saved_again_read_the_same(tmp_path)
         ("result.json", lambda text: "[]", "some other program's"),
         ("frames.csv", lambda text: text[: text.rindex("9.96,P2")], "539 rows"),
         ("frames.csv", lambda text: text[:-30], "frames.csv: is damaged"),
-        ("frames.csv", lambda text: text.replace(",", ";"), "with commas"),
+        ("frames.csv", lambda text: text.replace("mouth_x", "mx"), "needs the columns"),
         ("frames.csv", lambda text: text.replace("P3", "Ann"), "has no person 'Ann'"),
         ("frames.csv", lambda text: text.replace("0.04,P1", "0.00,P1"), "P1 has rows whose probabilities are missing"),
         ("frames.csv", lambda text: text.replace("5.60,P3", "0.00,P3"), "other times"),
@@ -135,19 +151,17 @@ def test_a_damaged_or_newer_folder_gets_one_clear_line(tmp_path, name, damage, m
 
 def test_a_folder_that_is_no_result_is_left_alone(tmp_path):
     (tmp_path / "result.json").write_text('{"mine": true}')
-    for act in (check_destination, load, lambda folder: save(conversation(), folder)):
+    for act in (load, lambda folder: save(conversation(), folder)):
         with pytest.raises(TalkspotError, match="not a talkspot result"):
             act(tmp_path)
     with pytest.raises(TalkspotError, match="is no folder"):
-        check_destination(tmp_path / "result.json" / "below")
-    check_destination(tmp_path / "not" / "yet")
+        save(conversation(), tmp_path / "result.json" / "below")
     assert entries(tmp_path) == ["result.json"]
 
 
 def test_voices_follow_a_name_and_go_with_their_turns_and_other_files_stay(tmp_path):
     named = with_voices(conversation(("Ann", "Bo", "P3")), tmp_path)
     (tmp_path / "notes.txt").write_text("mine")
-    (tmp_path / "background.wav").touch()
     (tmp_path / "voices" / "mix.wav").write_text("mine")
     save(swapped := rename(named, {"Ann": "Bo", "Bo": "Ann", "P3": "a/b"}), tmp_path)
     assert voices(tmp_path) == {"Bo.wav": "P1", "Ann.wav": "P2", "a_b~P3.wav": "P3", "mix.wav": "mine"}
@@ -171,7 +185,7 @@ def test_a_fresh_analysis_keeps_each_corrected_result_that_it_replaces(tmp_path,
         save(corrected := rename(load(tmp_path), {"P2": "P2"}), tmp_path)
         (warning,) = save(fresh, tmp_path).warnings
         kept = tmp_path / f"corrected-{number}.talkspot"
-        assert warning.endswith(str(kept))
+        assert warning.endswith(kept.name)
         assert_same(load(kept), corrected)
         assert_same(load(tmp_path), replace(fresh, warnings=(warning,)))
     assert entries(tmp_path) == ["corrected-1.talkspot", "corrected-2.talkspot", *FILES]
@@ -224,7 +238,7 @@ def test_a_save_cut_off_at_any_step_leaves_a_whole_result_and_the_next_works(tmp
         outcomes.add(found.people[0].name)
         assert_same(found, old if found.people[0].name == "Ann" else new)
         save(new, folder)
-        assert entries(folder) == [*FILES, "voices"]
+        assert entries(folder) == ["background.wav", *FILES, "voices"]
         assert voices(folder) == {"Bo.wav": "P1", "Ann.wav": "P2", "P3.wav": "P3"}
     assert outcomes == {"Ann", "Bo"}
 
@@ -245,7 +259,7 @@ def test_corrections_outlive_a_fresh_analysis_that_is_cut_off_at_any_step(tmp_pa
 
 def test_a_first_save_that_was_killed_does_not_block_the_next(tmp_path):
     with pytest.MonkeyPatch.context() as patch, pytest.raises(Killed):
-        failing_from(4, Killed(), patch)
+        failing_from(9, Killed(), patch)
         save(conversation(), tmp_path)
     assert entries(tmp_path)
     save(conversation(), tmp_path)

@@ -2,13 +2,16 @@
 
 import atexit
 import gc
+import io
 import sys
+import warnings
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from talkspot import __version__
+from talkspot.cli.terminal import print_warnings
 from talkspot.errors import TalkspotError
 
 COMMANDS = (
@@ -48,6 +51,9 @@ for name in COMMANDS:
 
 def main() -> None:
     atexit.register(gc.freeze)  # collecting the libraries' objects at exit takes a tenth of a short run
+    warnings.showwarning = lambda message, *_, **__: print_warnings([message])  # without a line of source code
+    if isinstance(sys.stdout, io.TextIOWrapper):  # redirected on Windows, it has a code page that lacks most letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (TalkspotError, OSError) as error:  # the second, as when a full disk cannot take the compiled kernels

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -19,6 +19,7 @@ def analyze(
     end: options.End = None,
     people: options.People = None,
     faces: options.Faces = None,
+    video_id: options.VideoId = None,
     audio: options.Audio = None,
     audio_offset: options.AudioOffset = None,
     audio_track: options.AudioTrack = None,
@@ -31,12 +32,13 @@ def analyze(
     models: options.Models = None,
     providers: options.Providers = None,
     threads: options.Threads = None,
+    force: options.Force = False,
 ) -> None:
     """Say who speaks in a video, where and when."""
     run(video, output, options.given(context, "video", "output"))
 
 
-def run(video: Path, output: Path | None, chosen: dict[str, object]) -> None:
+def run(video: Path, output: Path | None, chosen: dict[str, Any]) -> Path:
     from talkspot.pipeline.threads import NO_POOLS
 
     os.environ.update(NO_POOLS)
@@ -50,3 +52,4 @@ def run(video: Path, output: Path | None, chosen: dict[str, object]) -> None:
         typer.echo("Stopped. For a long video, the same command carries on near where this one was.", err=True)
         os._exit(130)  # an ordinary exit would wait for the thread that runs inference
     print_summary(result, folder)
+    return folder

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from talkspot.cli import options
-from talkspot.cli.terminal import progress_bar
+from talkspot.cli.terminal import print_warnings, progress_bar
 
 
 def batch(
@@ -35,6 +35,7 @@ def batch(
     models: options.Models = None,
     providers: options.Providers = None,
     threads: options.Threads = None,
+    force: options.Force = False,
 ) -> None:
     """Analyse many videos. A rerun skips what is done; the exit status is 1 if any failed."""
     from talkspot.pipeline.threads import NO_POOLS
@@ -46,8 +47,7 @@ def batch(
     with progress_bar() as progress:
         rows = pipeline.batch(inputs, output, workers=workers, scheduler=scheduler, progress=progress, **chosen)
     for row in rows:
-        for warning in row.warnings if row.status == "done" else ():
-            typer.echo(f"Warning: {warning}", err=True)
+        print_warnings(row.warnings if row.status == "done" else ())
         if row.error:
             typer.echo(f"Failed: {row.error}", err=True)
     count = Counter(row.status for row in rows)

@@ -30,6 +30,7 @@ def calibrate(
     models: options.Models = None,
     providers: options.Providers = None,
     threads: options.Threads = None,
+    force: options.Force = False,
 ) -> None:
     """Learn where a rig's sounds lie in its picture, for `analyze --calibration`."""
     from talkspot.pipeline.calibrate import calibrate as learn

@@ -5,20 +5,30 @@ from typing import Annotated
 
 import typer
 
+from talkspot.cli import options
+
 
 def export(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A result folder.")],
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="A result folder, or several for ava.")],
     to: Annotated[str, typer.Option(metavar="FORMAT", help="eaf, textgrid, vtt, csv, json or ava.")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write, or - to print it.")
+    ],
     transcript: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Whisper or WhisperX JSON, SRT or WebVTT to put speakers on (vtt, json)."),
     ] = None,
+    rendered: Annotated[
+        bool, typer.Option("--rendered", help="Time the subtitles for the video that `render` makes of a part.")
+    ] = False,
+    force: options.Force = False,
 ) -> None:
     """Write a result for ELAN, Praat, a video player, a spreadsheet or AVA's scorer."""
     from talkspot.export import export as write
     from talkspot.result import load
 
-    for warning in write(load(folder), output, to=to, transcript=transcript):
+    results = [load(folder) for folder in folders]
+    for warning in write(results, output, to=to, transcript=transcript, rendered=rendered, force=force):
         typer.echo(f"warning: {warning}", err=True)
-    typer.echo(f"Wrote {output}")
+    if str(output) != "-":
+        typer.echo(f"Wrote {output}")

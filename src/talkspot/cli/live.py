@@ -33,6 +33,7 @@ def live(
     also: options.Also = None,
     models: options.Models = None,
     providers: options.Providers = None,
+    force: options.Force = False,
 ) -> None:
     """Say who speaks as it happens, as JSON Lines on standard output."""
     from talkspot.pipeline.live import stream

@@ -1,7 +1,7 @@
 """The options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -17,6 +17,12 @@ End = Annotated[float | None, typer.Option(parser=seconds, metavar="TIME", help=
 People = Annotated[int | None, typer.Option(metavar="N", help="How many there are, silent and unseen ones included.")]
 Faces = Annotated[
     Path | None, typer.Option(metavar="FILE", help="An AVA CSV whose face tracks are scored in place of those found.")
+]
+VideoId = Annotated[
+    str | None, typer.Option(metavar="ID", help="What your labels call the video, if not its file name.")
+]
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace what was changed, or not written by talkspot for this recording.")
 ]
 Audio = Annotated[
     list[Path] | None,
@@ -69,7 +75,7 @@ Scheduler = Annotated[
 ]
 
 
-def given(context: typer.Context, *others: str) -> dict[str, object]:
+def given(context: typer.Context, *others: str) -> dict[str, Any]:
     """The options that the user gave, as the library takes them, less the command's `others`."""
     options = {name: value for name, value in context.params.items() if value not in (None, ()) and name not in others}
     if "channels" in options:

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from talkspot.cli import options
+from talkspot.cli.terminal import print_warnings
 from talkspot.cli.times import seconds
 
 
@@ -17,14 +19,15 @@ def reassign(
         float | None, typer.Option(parser=seconds, metavar="TIME", help="From this time on: 83.5 or 1:23.5.")
     ] = None,
     end: Annotated[float | None, typer.Option(parser=seconds, metavar="TIME", help="Up to this time.")] = None,
+    force: options.Force = False,
 ) -> None:
     """Move speech that landed on the wrong person."""
     from talkspot import result as results
-    from talkspot.pipeline.save import save
+    from talkspot.pipeline.save import correct
 
-    before = results.load(folder)
-    after = results.reassign(before, source, target, start or 0.0, math.inf if end is None else end)
-    save(after, folder)
+    span = start or 0.0, math.inf if end is None else end
+    before, after = correct(folder, lambda result: results.reassign(result, source, target, *span), force=force)
+    print_warnings(after.warnings[len(before.warnings) :])
     giver = before.person(source)
     moved = giver.talk_time - after.talk_time.get(giver.name, 0.0)
     typer.echo(f"Moved {moved:.1f} s of speech from {giver.name} to {before.person(target).name}.")

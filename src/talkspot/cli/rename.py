@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from talkspot.cli import options
+from talkspot.cli.terminal import print_warnings
 from talkspot.errors import TalkspotError
 
 
@@ -14,10 +16,11 @@ def rename(
         list[str],
         typer.Argument(metavar="PERSON=NAME...", help='Such as P1=Ada "P2=Grace Hopper".'),
     ],
+    force: options.Force = False,
 ) -> None:
     """Name people in a result. Giving two people one name merges them."""
     from talkspot import result as results
-    from talkspot.pipeline.save import save
+    from talkspot.pipeline.save import correct
 
     wanted: dict[str, str] = {}
     for pair in names:
@@ -26,9 +29,8 @@ def rename(
             raise TalkspotError(f'{pair!r} is not PERSON=NAME; a name with spaces needs quotes: "P1=Ada Lovelace"')
         if wanted.setdefault(old.strip(), new) != new:
             raise TalkspotError(f"{old} is given two names")
-    before = results.load(folder)
-    after = results.rename(before, wanted)
-    save(after, folder)
+    before, after = correct(folder, lambda result: results.rename(result, wanted), force=force)
+    print_warnings(after.warnings[len(before.warnings) :])
     for person in after.people:
         typer.echo(f"{person.id}  {person.name}  {person.talk_time:.1f} s")
     if merged := len(before.people) - len(after.people):

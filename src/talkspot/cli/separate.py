@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from talkspot.cli import options
 from talkspot.cli.terminal import progress_bar
 
 
@@ -14,13 +15,14 @@ def separate(
     rank_one: Annotated[
         bool, typer.Option("--rank-one", help="Use the paper's mixing, which models no echo and does worse in a room.")
     ] = False,
+    force: options.Force = False,
 ) -> None:
     """Write a sound file for each person who speaks, and one of everything else."""
     from talkspot.pipeline import separate as pipeline
     from talkspot.result.storage import BACKGROUND
 
     with progress_bar() as progress:
-        voices = pipeline.separate(folder, video=video, rank_one=rank_one, progress=progress)
+        voices = pipeline.separate(folder, video=video, rank_one=rank_one, force=force, progress=progress)
     if not voices:
         typer.echo("Nobody speaks, so all the sound is background.", err=True)
     for path in (*voices.values(), folder / BACKGROUND):

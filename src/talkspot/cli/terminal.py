@@ -1,9 +1,16 @@
 """What commands show while they work."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+import typer
+
 from talkspot.progress import Progress
+
+
+def print_warnings(warnings: Iterable[object]) -> None:
+    for warning in warnings:
+        typer.echo(f"Warning: {warning}", err=True)
 
 
 @contextmanager

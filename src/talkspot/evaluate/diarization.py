@@ -39,12 +39,14 @@ class DiarizationScore:
         return "\n".join(lines)
 
 
-def score_diarization(result: Result, truth: Path, collar: float, skip_overlap: bool) -> DiarizationScore:
+def score_diarization(
+    result: Result, truth: Path, video_id: str | None, collar: float, skip_overlap: bool
+) -> DiarizationScore:
     from scipy.optimize import linear_sum_assignment
 
     if not 0 <= collar < np.inf:
         raise TalkspotError(f"the collar is {collar:g}; give a number of seconds, 0 or more")
-    true = read_rttm(truth, result.source.path)
+    true = read_rttm(truth, result.source.path, video_id)
     if not true:
         raise TalkspotError(f"{truth}: has no SPEAKER line with any speech")
     said = {person.name: person.turn_frames / FRAME_RATE for person in result.people}

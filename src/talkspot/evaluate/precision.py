@@ -31,8 +31,8 @@ class PrecisionScore:
         return "\n".join(lines)
 
 
-def score_precision(result: Result, truth: Path) -> PrecisionScore:
-    everything = read_ava(truth, result.source.path, labelled=True)
+def score_precision(result: Result, truth: Path, video_id: str | None) -> PrecisionScore:
+    everything = read_ava(truth, result.source.path, video_id, labelled=True)
     faces = everything.within(result.frames)
     speaking = faces.speaking
     if not speaking.any():

@@ -14,21 +14,32 @@ Score = DiarizationScore | PrecisionScore | LocalisationScore
 
 
 def evaluate(
-    result: Result, truth: str | Path, *, collar: float = 0.0, skip_overlap: bool = False, window: float = 0.4
+    result: Result,
+    truth: str | Path,
+    *,
+    collar: float = 0.0,
+    skip_overlap: bool = False,
+    window: float = 0.4,
+    video_id: str | None = None,
 ) -> Score:
-    """Score `result` against an RTTM file, an AVA CSV, or a CSV of mouth positions.
+    """Score a result against labels.
 
-    For RTTM, `collar` is the seconds left unscored on each side of a true turn's edges, and `skip_overlap` leaves out
-    the times when several people truly speak. For mouths, `window` is the seconds over which a speaker is chosen.
+    Args:
+        result: What to score.
+        truth: An RTTM file, an AVA CSV, or a CSV of mouth positions. Its kind decides the measure.
+        collar: For RTTM, the seconds left unscored on each side of a true turn's edges.
+        skip_overlap: For RTTM, leave out the times when several people truly speak.
+        window: For mouths, the seconds over which a speaker is chosen.
+        video_id: What an RTTM or AVA file calls the video. By default the id given to `analyze`, or the file name.
     """
-    truth = Path(truth)
+    truth, video_id = Path(truth), video_id or result.settings.get("video_id")
     top = read_text(truth)[:4000].lower()
     if truth.suffix.lower() == ".rttm" or re.search(r"^(speaker|spkr-info)\s.*<na>", top, re.MULTILINE):
-        return score_diarization(result, truth, collar, skip_overlap)
+        return score_diarization(result, truth, video_id, collar, skip_overlap)
     if collar or skip_overlap:
         raise TalkspotError(f"{truth}: is not RTTM, and a collar or skipping overlap applies to RTTM only")
     if re.search(r"entity.id|not.speaking|speaking.{1,9}audible", top):
-        return score_precision(result, truth)
+        return score_precision(result, truth, video_id)
     if re.search(r"\btime\b", top):
         return score_localisation(result, truth, window, by_person=bool(re.search(r"\b(mouth.x|speaking)\b", top)))
     raise TalkspotError(f"{truth}: is not RTTM, an AVA CSV with labels, or a CSV with the columns time, x, y")

@@ -1,7 +1,5 @@
 """A result as the objects that analysts work with."""
 
-from importlib import import_module
-from types import ModuleType
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -9,6 +7,7 @@ import numpy as np
 from talkspot.arrays import runs
 from talkspot.clock import FRAME_RATE
 from talkspot.errors import TalkspotError
+from talkspot.extras import import_extra
 from talkspot.formats.turn_table import TurnRow, turn_rows
 from talkspot.result import Result, rttm_text
 from talkspot.result.colours import colour
@@ -20,16 +19,9 @@ if TYPE_CHECKING:
     from pyannote.core import Annotation
 
 
-def _extra(module: str) -> ModuleType:
-    try:
-        return import_module(module)
-    except ImportError as error:
-        raise TalkspotError(f"this needs {module}; install it with: pip install 'talkspot[notebook]'") from error
-
-
 def to_pandas(result: Result, rows: Literal["turns", "frames"] = "turns") -> "DataFrame":
     """A row per turn, as in the csv export, or a row per person present per frame, as in frames.csv."""
-    pandas = _extra("pandas")
+    pandas = import_extra("pandas", "notebook")
     if rows == "turns":
         return pandas.DataFrame(turn_rows(result), columns=TurnRow._fields).astype({"gap": float})
     if rows != "frames":
@@ -45,7 +37,7 @@ def to_pandas(result: Result, rows: Literal["turns", "frames"] = "turns") -> "Da
 
 def to_annotation(result: Result) -> "Annotation":
     """The turns as a pyannote Annotation, labelled with people's names."""
-    core = _extra("pyannote.core")
+    core = import_extra("pyannote.core", "notebook")
     annotation = core.Annotation(uri=rttm_text(result.source.path.stem))
     for track, turn in enumerate(result.turns):
         annotation[core.Segment(turn.start, turn.end), track] = turn.person
@@ -56,7 +48,7 @@ def plot_timeline(result: Result, axes: "Axes | None" = None) -> "Axes":
     """A lane per person: solid where they speak on screen, hatched where unseen, and grey where they only listen."""
     if axes is None:
         size = 10, 1.3 + 0.4 * len(result.people)
-        _, axes = _extra("matplotlib.pyplot").subplots(figsize=size, layout="constrained")
+        _, axes = import_extra("matplotlib.pyplot", "notebook").subplots(figsize=size, layout="constrained")
     for lane, person in enumerate(result.people):
         for mask, style in (
             (person.seen, {"facecolor": "0.93", "label": "in the picture"}),

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -71,10 +72,12 @@ class AvaFaces:
         return cls(records[header:], header)
 
 
-def read_ava(path: Path, video: Path, *, labelled: bool = False) -> AvaFaces:
+def read_ava(path: Path, video: Path, video_id: str | None = None, *, labelled: bool = False) -> AvaFaces:
     """The rows about `video`, with or without a header. Unless `labelled`, the labels are left unread."""
-    records, seen = [], set()
-    for row in rows_about(read_rows(path, COLUMNS, headerless=True), "video_id", video):
+    records, seen, rows = [], set(), read_rows(path, COLUMNS, headerless=True)
+    first = next(rows)
+    own = rows_about(chain([first], rows), "video_id", video, video_id)
+    for row in own:
         time, x1, y1, x2, y2 = (row.number(column) for column in COLUMNS[1:6])
         numbers = [row.text(column).replace(",", ".") for column in COLUMNS[1:6]]
         if time < 0:
@@ -88,7 +91,8 @@ def read_ava(path: Path, video: Path, *, labelled: bool = False) -> AvaFaces:
             raise row.error(f"{entity!r} has a second row at {numbers[0]} s")
         seen.add((time, entity))
         records.append([_identifier(row, "video_id"), *numbers, _label(row) if labelled else "", entity])
-    return AvaFaces(records, header=bool(re.search("frame.timestamp", read_text(path), re.IGNORECASE)))
+    # In a file about several videos the header goes with the first, so that their joined exports have it once.
+    return AvaFaces(records, own[0] is first and bool(re.search("frame.timestamp", read_text(path), re.IGNORECASE)))
 
 
 def _identifier(row: Row, column: str) -> str:
@@ -129,23 +133,26 @@ def _intersection_over_union(a: Array, b: Array) -> Array:
     return common / ((a[:, 2:] - a[:, :2]).prod(1) + (b[:, 2:] - b[:, :2]).prod(1) - common)
 
 
-def write_ava(result: Result, path: Path) -> int:
-    """Predictions for the user's own rows if the analysis was given any, else for the faces that it found.
+def write_ava(results: Sequence[Result], path: Path) -> int:
+    """Predictions for the user's own rows if an analysis was given any, else for the faces that it found.
 
     Returns how many of the user's rows have nobody at their box, and so score 0.
     """
+    unscored = 0
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
         table = csv.writer(file, lineterminator="\n")
-        if not result.given_faces:
-            table.writerows(_found_rows(result))
-            return 0
-        faces = AvaFaces.from_text(result.given_faces)
-        scores = speaking_scores(result, faces)
-        if faces.header:
+        if any(result.given_faces.startswith(",".join(COLUMNS)) for result in results):
             table.writerow([*COLUMNS, "score"])
-        for record, score in zip(faces.records, np.nan_to_num(scores).tolist(), strict=True):
-            table.writerow([*record[:6], POSITIVE, record[7], score])
-        return int(np.isnan(scores).sum())
+        for result in results:
+            if not result.given_faces:
+                table.writerows(_found_rows(result))
+                continue
+            faces = AvaFaces.from_text(result.given_faces)
+            scores = speaking_scores(result, faces)
+            for record, score in zip(faces.records, np.nan_to_num(scores).tolist(), strict=True):
+                table.writerow([*record[:6], POSITIVE, record[7], score])
+            unscored += int(np.isnan(scores).sum())
+    return unscored
 
 
 def _found_rows(result: Result) -> Iterator[Sequence[object]]:

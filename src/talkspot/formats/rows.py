@@ -7,32 +7,34 @@ from pathlib import Path
 
 from talkspot.errors import TalkspotError
 from talkspot.formats.tables import Row
-from talkspot.result import rttm_text
+from talkspot.result import csv_text, rttm_text
+
+UNNAMED = "<NA>"  # what pyannote writes for a recording that has no name
 
 
-def rows_about(rows: Iterable[Row], column: str, video: Path) -> list[Row]:
-    """The rows that name `video` in `column`, or all of them if they name just one video."""
+def rows_about(rows: Iterable[Row], column: str, video: Path, video_id: str | None = None) -> list[Row]:
+    """The rows whose `column` holds `video_id`, or by default the name of `video`."""
 
     @cache
     def loosely(name: str) -> str:
         return rttm_text(unicodedata.normalize("NFKC", name)).casefold().strip("_")
 
-    wanted = {loosely(video.stem), loosely(video.name)}
-    names: dict[str, None] = {}  # in order of first mention
+    spellings = [video_id] if video_id else [video.stem, video.name, f"{video.stem}.wav", csv_text(video.stem), UNNAMED]
+    wanted = set(map(loosely, spellings))
+    others: dict[str, Row] = {}  # in order of first mention
     own: list[Row] = []
-    first: list[Row] = []
     for row in rows:
-        names[name := row.name(column)] = None
-        if loosely(name) in wanted:
-            own.append(row)
-            if name != own[0].name(column):
-                raise row.error(f"both {own[0].name(column)!r} and {name!r} could mean {video.name}; use one spelling")
-        elif len(names) == 1:
-            first.append(row)
-    if len(names) > 1 and not own:
-        one, another, *_ = names
+        if loosely(name := row.name(column)) not in wanted:
+            others.setdefault(name, row)
+            continue
+        own.append(row)
+        if name != own[0].name(column):
+            raise row.error(f"both {own[0].name(column)!r} and {name!r} could mean {video.name}; use one spelling")
+    if others and not own:
+        first, *rest = others
+        found = f"covers {len(others)} videos, such as {first!r}, and none is" if rest else f"is about {first!r}, not"
         raise TalkspotError(
-            f"{row.path}: covers {len(names)} videos, such as {one!r} and {another!r}, "
-            f"and none is called {video.stem!r}; name the video after its {column}, or keep only its rows"
+            f"{others[first].path}: {found} {'called ' * bool(rest)}{video_id or video.stem!r}; "
+            f"if the video goes by another {column} there, give it with --video-id"
         )
-    return own or first
+    return own

@@ -25,10 +25,10 @@ def to_rttm(result: Result) -> str:
     )
 
 
-def read_rttm(path: Path, video: Path) -> dict[str, Array]:
+def read_rttm(path: Path, video: Path, video_id: str | None = None) -> dict[str, Array]:
     """Each speaker's (R, 2) starts and ends in seconds."""
     turns = defaultdict(list)
-    for row in rows_about(_speaker_lines(path), "file id", video):
+    for row in rows_about(_speaker_lines(path), "file id", video, video_id):
         onset, duration = row.number("onset"), row.number("duration")
         if min(onset, duration) < 0:
             raise row.error(f"the onset {onset:g} or the duration {duration:g} is negative")

@@ -9,7 +9,6 @@ import numpy as np
 from talkspot.arrays import Array
 from talkspot.audio.binaural import SUB_BANDS
 from talkspot.errors import TalkspotError
-from talkspot.files import replacing
 from talkspot.localisation.calibration import ENTRIES, Calibration
 from talkspot.localisation.extrapolation import DelayExtrapolation
 from talkspot.stats.gllim import Gllim
@@ -26,7 +25,7 @@ def save_calibration(calibration: Calibration, path: Path) -> None:
     arrays = {name: getattr(calibration, name) for name in (*_SCALARS, _BANDS, _OUTSKIRTS)}
     arrays |= {name: getattr(calibration.model, name).astype(np.float32) for name in _MODEL}
     arrays[_MARK] = FORMAT
-    with replacing(path) as scratch, scratch.open("wb") as file:
+    with path.open("wb") as file:
         np.savez_compressed(file, **arrays)
 
 

@@ -21,6 +21,7 @@ from talkspot.inference.registry import SpeakerRegistry
 from talkspot.inference.settings import Settings
 from talkspot.media.decode import decode, sound
 from talkspot.media.picture import Picture
+from talkspot.media.probe import fingerprint
 from talkspot.media.samples import Samples
 from talkspot.pipeline.assembly import Assembly
 from talkspot.pipeline.given_faces import GivenEye, read_given_faces
@@ -40,23 +41,30 @@ SHORT, WARINESS, MOST_WARY = 45.0, 3.0, 6.0  # seconds, log odds for each factor
 
 
 def analyze(
-    video: Path | str, output: Path | str | None = None, *, progress: Progress = silent, **options: Any
+    video: Path | str,
+    output: Path | str | None = None,
+    *,
+    force: bool = False,
+    progress: Progress = silent,
+    **options: Any,
 ) -> Result:
     """Say who speaks in a video, where and when. With `output`, also write the result folder there.
 
     The options are those of the command line, with underscores: see `talkspot.pipeline.options.Options`.
     A call that was killed or interrupted carries on near where it stopped when it is made again.
     """
-    if output is not None:
-        check_destination(output)
-    analysis = _Analysis(video, Options(**options), progress)
+    analysis = _Analysis(video, chosen := Options(**options), progress)
+    if output is not None:  # a result's own given_faces.csv is written again as it is, unless a part leaves rows out
+        inputs = chosen.files if chosen.start or chosen.end else replace(chosen, faces=None).files
+        check_destination(Path(output), analysis.recording, inputs, force=force)
+    sounds = tuple(map(fingerprint, analysis.recording.audio_files))
     with single_threaded_libraries():
         analysis.resume()
         analysis.run()
-    result = analysis.result()
+    result = replace(analysis.result(), audio_fingerprints=sounds)
     if output is not None:
         progress("Saving", 0, None)
-        result = save(result, output)
+        result = save(result, output, force=force)
     analysis.checkpoint.remove()
     return result
 
@@ -68,7 +76,9 @@ class _Analysis:
         self.options, self.progress = options, progress
         self.recording = recording = options.recording(video)
         self.settings = options.settings(recording)
-        faces = options.faces and read_given_faces(Path(options.faces), recording, options.start, options.end)
+        faces = options.faces and read_given_faces(
+            Path(options.faces), recording, options.start, options.end, options.video_id
+        )
         self.faces = faces or None
         self.networks = networks = options.networks(progress)
         self.checkpoint = Checkpoint(recording, options, [networks, faces.boxes] if faces else [networks])

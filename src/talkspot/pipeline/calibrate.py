@@ -18,6 +18,7 @@ from talkspot.pipeline.analyze import analyze
 from talkspot.pipeline.options import Options
 from talkspot.progress import Progress, silent
 from talkspot.result import Result
+from talkspot.result.outputs import Outputs, Record
 from talkspot.speaking import speaks
 
 _TRACK_GAP = 1.0  # seconds: rows that are closer than this follow a moving source
@@ -30,6 +31,7 @@ def calibrate(
     output: str | Path,
     *,
     positions: str | Path | None = None,
+    force: bool = False,
     progress: Progress = silent,
     **options: Any,
 ) -> Calibration:
@@ -39,13 +41,15 @@ def calibrate(
     The options are those of `analyze` that name the sound and the networks.
     """
     output = Path(output)
-    if output.exists() and not is_calibration(output):
-        raise TalkspotError(f"{output}: exists and is not a calibration; choose another name")
     if unsuited := set(options) - _OPTIONS:
         raise TypeError(f"calibrate() has no option {min(unsuited)!r}")
     chosen = Options(**options)
     recording = chosen.recording(video)
     chosen.settings(recording)  # refuses channels that the sound lacks
+    inputs = recording.path, *recording.audio_files, *([Path(positions)] if positions else [])
+    outputs = Outputs(Record.in_cache(recording.fingerprint), force, inputs, (recording.fingerprint,))
+    if not is_calibration(output):  # a calibration may turn out to be this very one, which loses nothing
+        outputs.check(output)
     if recording.channels < 2:
         raise TalkspotError(f"{video}: has one channel of sound, and a direction takes two")
     if positions is None:
@@ -58,7 +62,8 @@ def calibrate(
         calibration = learn(features, known, recording.width, recording.height)
     except Unavailable as reason:
         raise TalkspotError(f"{video}: {reason}") from None
-    save_calibration(calibration, output)
+    with outputs.writing(output) as scratch:
+        save_calibration(calibration, scratch)
     return calibration
 
 

@@ -45,9 +45,11 @@ class GivenFaces:
     warnings: tuple[str, ...]
 
 
-def read_given_faces(path: Path, source: Recording, start: float = 0.0, end: float | None = None) -> GivenFaces:
+def read_given_faces(
+    path: Path, source: Recording, start: float = 0.0, end: float | None = None, video_id: str | None = None
+) -> GivenFaces:
     """The tracks in an AVA CSV, for the part of `source` from `start` to `end` seconds."""
-    faces = everything = read_ava(path, source.path)
+    faces = everything = read_ava(path, source.path, video_id)
     latest = float(faces.time.max())
     if latest > (source.duration or 1e6) + LATE:
         raise TalkspotError(

@@ -24,6 +24,7 @@ class Options:
     end: float | None = None
     people: int | None = None  # how many there are, silent and unseen ones included
     faces: Path | str | None = None  # an AVA CSV of face tracks, scored in place of the detected ones
+    video_id: str | None = None  # what that file calls the video, if not its file name
     audio: Sequence[Path | str] = ()  # sound in files of its own, one for each microphone
     audio_offset: float = 0.0  # the time in the video at which those files start
     audio_track: int | None = None  # counting from 0
@@ -99,6 +100,6 @@ class Options:
             "without": sorted(self.without),
             "also": sorted(self.also),
             "channels": list(self.channels),
-            "calibration": self.calibration and str(Path(self.calibration).absolute()),
-            "faces": self.faces and str(Path(self.faces).absolute()),
-        }
+            "calibration": self.calibration and Path(self.calibration).name,
+            "faces": self.faces and Path(self.faces).name,
+        } | ({"video_id": self.video_id} if self.video_id else {})

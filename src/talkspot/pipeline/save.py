@@ -1,21 +1,38 @@
 """Saving a result together with its report and its RTTM file."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from talkspot.formats.rttm import to_rttm
 from talkspot.report import report_page
-from talkspot.result import Result
-from talkspot.result.folder import store
-from talkspot.result.storage import REPORT, RTTM
+from talkspot.result import Result, load
+from talkspot.result.folder import locked, store
+from talkspot.result.storage import REPORT, RTTM, read_outline
 
 
-def save(result: Result, folder: Path | str) -> Result:
+def save(result: Result, folder: Path | str, *, force: bool = False) -> Result:
     """Write result.json, frames.csv, speakers.rttm and report.html, in place of any earlier result there.
 
-    Where a fresh analysis replaces a result that the user corrected, that one is kept in a folder inside, and a warning
-    says so. Returns the result as saved.
+    An earlier result that holds corrections which this one lacks, or files that someone changed, is kept in a folder
+    inside, and a warning says so. Another recording's result is refused.
+
+    Args:
+        result: What to save.
+        folder: A result folder, an empty one, or one to make.
+        force: Write to any folder, and keep no copy of changed files. Names and corrections are still kept.
+
+    Returns:
+        The result as saved.
     """
-    return store(result, Path(folder), views)
+    return store(result, Path(folder), views, force)
+
+
+def correct(folder: Path, change: Callable[[Result], Result], *, force: bool = False) -> tuple[Result, Result]:
+    """Load a result, `change` it and save it while no other process can. Returns it as it was, and as saved."""
+    read_outline(folder)  # so that no lock is left in a folder that is no result
+    with locked(folder):
+        before = load(folder)
+        return before, save(change(before), folder, force=force)
 
 
 def views(result: Result, folder: Path) -> dict[str, str]:

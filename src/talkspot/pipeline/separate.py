@@ -4,7 +4,7 @@ import os
 import shutil
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +12,15 @@ import soundfile
 from threadpoolctl import threadpool_limits
 
 from talkspot.errors import TalkspotError
-from talkspot.files import replacing
 from talkspot.media.decode import sound
 from talkspot.media.recording import Recording
+from talkspot.pipeline.save import views
 from talkspot.progress import Progress, silent
-from talkspot.result import Person, Result, check_output, file_name, load, locate_source
-from talkspot.result.storage import BACKGROUND, VOICES
+from talkspot.result import Person, Result, file_name, load, locate_source
+from talkspot.result.earlier import Earlier
+from talkspot.result.folder import locked
+from talkspot.result.outputs import Outputs, check_named
+from talkspot.result.storage import BACKGROUND, VOICES, is_result
 from talkspot.separation.guide import Talker
 from talkspot.separation.stream import separate_tracks
 
@@ -30,25 +33,46 @@ def separate(
     *,
     video: Path | str | None = None,
     rank_one: bool = False,
+    force: bool = False,
     progress: Progress = silent,
 ) -> dict[str, Path]:
     """Write `voices/PERSON.wav` for everyone who speaks, and `background.wav`. Returns each person's file, by name.
 
     The files hold 32-bit floats, have the source's rate, channels and length, and sum to its sound.
-    `result` is a result folder, where they then go, or a Result, which needs a `folder` to write to.
-    `video` is the source's new place if it has moved. `rank_one` selects the paper's mixing, which models no echo.
+
+    Args:
+        result: A result folder, where the files then go, or a Result, which needs a `folder`.
+        folder: Where to write them.
+        video: The new place of a source that has moved.
+        rank_one: Use the paper's mixing, which models no echo.
+        force: Replace files that were changed, or that talkspot did not write for this recording.
+        progress: Called with the stage's name, how much of it is done, and its total.
     """
     if not isinstance(result, Result):
         folder = folder or result
-        result = load(result)
-    if folder is None:
+    elif folder is None:
         raise TalkspotError(f"{result.source.path}: name a folder for its voices: separate(result, folder)")
-    source = locate_source(result, Path(video) if video else None)
+    folder = Path(str(folder))
+    check_named(folder)
+    with locked(folder) if is_result(folder) else nullcontext():  # a correction meanwhile would outdate the voices
+        result, record = result if isinstance(result, Result) else load(result), None
+        source = locate_source(result, Path(video) if video else None)
+        if (earlier := Earlier(folder)).outline:
+            if not force:
+                earlier.check_source(source)
+            record = earlier.record(views) if earlier.outline.source.fingerprint == source.fingerprint else None
+        outputs = Outputs.of(result, source.path, *source.audio_files, force=force, record=record)
+        return _separate(result, source, folder, outputs, rank_one, progress)
+
+
+def _separate(
+    result: Result, source: Recording, folder: Path, outputs: Outputs, rank_one: bool, progress: Progress
+) -> dict[str, Path]:
     speakers = [person for person in result.people if person.talk_time > 0]
-    voices = {person.name: Path(folder, VOICES, f"{file_name(person)}.wav") for person in speakers}
-    paths = [*voices.values(), Path(folder, BACKGROUND)]
+    voices = {person.name: folder / VOICES / f"{file_name(person)}.wav" for person in speakers}
+    paths = [*voices.values(), folder / BACKGROUND]
     for path in paths:
-        check_output(path, result, source.path)
+        outputs.check(path)
 
     # Containers misstate their length, and the kind of file has to be chosen before its first sample.
     progress("Reading the sound", 0, None)
@@ -56,7 +80,7 @@ def separate(
     chunks = (block.data for block in sound(source, rate=source.sample_rate, warn=lambda told_already: None))
     talkers = [_talker(person, result) for person in speakers]
     # The matrix products are small, and more threads would only spin.
-    with threadpool_limits(1), _writing(paths, source, length) as files:
+    with threadpool_limits(1), _writing(paths, outputs, source, length) as files:
         progress("Separating", 0, length)
         for track, samples in separate_tracks(chunks, source.sample_rate, talkers, rank_one=rank_one):
             files[track].write(samples.T)
@@ -71,14 +95,16 @@ def _talker(person: Person, result: Result) -> Talker:
 
 
 @contextmanager
-def _writing(paths: Sequence[Path], source: Recording, length: int) -> Iterator[list[soundfile.SoundFile]]:
+def _writing(
+    paths: Sequence[Path], outputs: Outputs, source: Recording, length: int
+) -> Iterator[list[soundfile.SoundFile]]:
     """Open scratch files, which replace `paths` only once every one of them is whole."""
     folder, size = paths[-1].parent, 4 * source.channels * length
     kind = "RF64" if size > LARGEST_WAV else "WAVEX" if source.channels > 2 else "WAV"
     with ExitStack() as replacements:
-        scratches = [replacements.enter_context(replacing(path)) for path in paths]
         for abandoned in (*folder.glob(".partial-*.wav"), *folder.glob(f"{VOICES}/.partial-*.wav")):
             abandoned.unlink()
+        scratches = [replacements.enter_context(outputs.writing(path)) for path in paths]
         if (needed := size * len(paths)) > (free := shutil.disk_usage(folder).free):
             raise TalkspotError(f"{folder}: the voices need {needed / 1e6:,.0f} MB, and {free / 1e6:,.0f} MB are free")
         with ExitStack() as opened:

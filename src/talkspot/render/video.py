@@ -9,7 +9,6 @@ from pathlib import Path
 
 from talkspot.clock import FRAME_RATE
 from talkspot.errors import TalkspotError
-from talkspot.files import replacing
 from talkspot.media.decode import pictures, sound
 from talkspot.media.encode import displayed, encoding, planes_of
 from talkspot.media.samples import Samples
@@ -17,7 +16,8 @@ from talkspot.progress import Progress, silent
 from talkspot.render.marks import Marker
 from talkspot.render.reframe import Reframer
 from talkspot.render.timing import Moment, moments
-from talkspot.result import Result, check_output, locate_source
+from talkspot.result import Result, locate_source
+from talkspot.result.outputs import Outputs, digest
 
 _SUFFIXES = (".mp4", ".m4v", ".mov")
 
@@ -29,18 +29,28 @@ def render(
     aspect: tuple[float, float] | None = None,
     crops: Path | str | None = None,
     video: Path | str | None = None,
+    force: bool = False,
     progress: Progress = silent,
     warn: Callable[[str], None] = warnings.warn,
 ) -> None:
     """Write the analysed part of the video as H.264 with its sound, and with boxes, names and a timeline strip.
 
-    With `aspect` = (width, height), such as (9, 16), it is instead reframed to follow the speaker, and `crops` names a
-    CSV file for the crop path. `video` is the new place of a source that has moved.
+    The new video starts at 0 where that part starts.
+
+    Args:
+        result: What to show.
+        output: The MP4 file to write.
+        aspect: Width and height, such as (9, 16). The video is then reframed to follow the speaker, and not marked.
+        crops: A CSV file to write the reframed video's crop path to.
+        video: The new place of a source that has moved.
+        force: Replace files that were changed, or that talkspot did not write for this recording.
+        progress: Called with the stage's name, how much of it is done, and its total.
+        warn: Called with each warning.
     """
     output = Path(output)
     source = locate_source(result, Path(video) if video else None)
-    inputs = source.path, *source.audio_files
-    check_output(output, result, *inputs)
+    outputs = Outputs.of(result, source.path, *source.audio_files, force=force)
+    outputs.check(output)
     if output.suffix.lower() not in _SUFFIXES:
         raise TalkspotError(f"{output}: the video is written as MP4, so its name should end in .mp4")
     painter = Reframer(result, aspect) if aspect else Marker(result, warn)
@@ -52,8 +62,8 @@ def render(
                 raise TalkspotError(f"{crops}: only a reframed video has a crop path; add --vertical or --aspect")
             if Path(crops).resolve() == output.resolve():
                 raise TalkspotError(f"{crops}: the video and the crop path need a file each")
-            check_output(Path(crops), result, *inputs)
-            painter.write_path(stack.enter_context(replacing(Path(crops))))
+            outputs.check(Path(crops))
+            painter.write_path(stack.enter_context(outputs.writing(Path(crops))))
 
         timed = moments(pictures(source, start=start, end=end, threads=0, warn=warn), result)
         if (first := next(timed, None)) is None:
@@ -72,3 +82,5 @@ def render(
                 progress("Rendering", item.time - start, end - start)
             else:
                 encoder.add_sound(item.data)
+        outputs.check(output)  # again, since rendering takes a while
+    outputs.record.add([digest(output)])

@@ -13,7 +13,7 @@ from talkspot.arrays import Array, runs
 from talkspot.clock import FRAME_RATE
 from talkspot.result import Person, Result
 from talkspot.result.colours import colour, ink
-from talkspot.result.source import relative_path
+from talkspot.result.paths import relative_path
 
 _EVIDENCE_STEP = 0.02  # log odds
 
@@ -65,10 +65,8 @@ def page_data(result: Result, folder: Path) -> dict[str, Any]:
 
 def _addresses(video: Path, folder: Path) -> list[str]:
     """Where to look for the video: where it was, then next to the folder, then inside it."""
-    relative = relative_path(video, folder)
-    first = quote(os.fsencode(relative)) if relative else video.as_uri()
-    name = quote(os.fsencode(video.name))
-    return list(dict.fromkeys([first, f"../{name}", name]))
+    places = filter(None, [relative_path(video, folder), f"../{video.name}", video.name])
+    return [quote(os.fsencode(place)) for place in dict.fromkeys(places)]
 
 
 def _person(person: Person, index: int) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from talkspot.result.corrections import reassign, rename
 from talkspot.result.model import CueUse, Interruption, Person, Result, Turn
 from talkspot.result.source import locate_source
-from talkspot.result.storage import check_output, load
+from talkspot.result.storage import load
 from talkspot.result.text import csv_text, file_name, rttm_text
 
 __all__ = [
@@ -12,7 +12,6 @@ __all__ = [
     "Person",
     "Result",
     "Turn",
-    "check_output",
     "csv_text",
     "file_name",
     "load",

@@ -36,7 +36,7 @@ def rename(result: Result, names: Mapping[str, str]) -> Result:
         check_distinct(list(groups))
     except ValueError as error:
         raise TalkspotError(f"{error}; spell them alike to merge the two, or make them differ more") from None
-    return replace(result, people=tuple(_merged(group, name) for name, group in groups.items()), corrected=True)
+    return result.corrected_to(_merged(group, name) for name, group in groups.items())
 
 
 def _clean_name(text: str) -> str:
@@ -119,7 +119,7 @@ def reassign(result: Result, source: str, target: str, start: float = 0.0, end: 
         taker: _corrected(old_taker, _joined(np.array([old_taker.speaking, old_giver.speaking * moved]))),
     }
     people = (changed.get(person, person) for person in result.people)
-    return replace(result, people=tuple(person for person in people if person), corrected=True)
+    return result.corrected_to(person for person in people if person)
 
 
 def _corrected(person: Person, speaking: Array) -> Person | None:

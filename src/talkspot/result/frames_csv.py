@@ -5,8 +5,10 @@ import io
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from operator import itemgetter
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 
@@ -15,12 +17,15 @@ from talkspot.clock import FRAME_RATE
 from talkspot.result.model import Person, Result
 from talkspot.result.text import csv_text
 from talkspot.speaking import THRESHOLD, speaks
+from talkspot.text_files import read_text
 
 COLUMNS = ("time", "person", "x1", "y1", "x2", "y2", "mouth_x", "mouth_y", "speaking", "visible", "moving")
 CUE_PREFIX = "cue_"
 
 _FORMAT = "%.1f,%.1f,%.1f,%.1f,%.1f,%.1f,%.12g,%.6g,%.6g"
 _JUST_SILENT = THRESHOLD - 1e-12  # so that rounding never starts a turn
+_AS_WRITTEN = re.compile(rf"{','.join(COLUMNS)}(,{CUE_PREFIX}\w+)*\n(\d+\.\d\d,|$)".encode())
+_TITLE_LINES = 20  # how far down the header is looked for
 _BLOCK_FRAMES = 2000
 _BLOCK_CHARACTERS = 1 << 21
 
@@ -59,17 +64,45 @@ def _rows(person: Person, start: int, cues: list[str]) -> list[tuple[int, str]]:
     return [(frame, f"{frame / FRAME_RATE:.2f},{name},{line}\n") for frame, line in zip(frames, lines, strict=True)]
 
 
+def is_as_written(path: Path) -> bool:
+    """Whether the file begins as talkspot writes it, with no column of someone else's."""
+    with path.open("rb") as file:
+        return bool(_AS_WRITTEN.match(file.read(4096)))
+
+
+def _as_written(path: Path) -> TextIO:
+    """The table in talkspot's own layout, also if a spreadsheet saved it with other separators or more columns."""
+    if is_as_written(path):
+        return path.open(encoding="utf-8")
+    text, table = read_text(path), io.StringIO()
+    for separator in ",;\t":
+        rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        headers = ([cell.strip().lower() for cell in row] for row in islice(rows, _TITLE_LINES))
+        if header := next((cells for cells in headers if set(COLUMNS) <= set(cells)), None):
+            break
+    else:
+        raise ValueError(f"it needs the columns {', '.join(COLUMNS)}")
+    names = [*COLUMNS, *(name for name in header if name.startswith(CUE_PREFIX))]
+    pick, writer = itemgetter(*map(header.index, names)), csv.writer(table, lineterminator="\n")
+    writer.writerow(names)
+    for row in rows:
+        if any(cell.strip() for cell in row[len(header) :]):
+            raise ValueError(f"line {rows.line_num} has more values than there are columns")
+        time, name, *numbers = (cell.strip() for cell in pick(row + [""] * (len(header) - len(row))))
+        writer.writerow([time.replace(",", "."), name, *(number.replace(",", ".") for number in numbers)])
+    table.seek(0)
+    return table
+
+
 def read_frames(path: Path, people: Sequence[Person], lengths: Sequence[int]) -> tuple[Person, ...]:
     """Fill in the arrays of `people`, who have `lengths` rows each. Raises ValueError for a damaged file."""
     if sum(lengths) * len(COLUMNS) > path.stat().st_size:
         raise ValueError("rows are missing")
     index = {_with_nan(csv_text(person.name)): n for n, person in enumerate(people)}
-    with path.open(encoding="utf-8-sig") as file:
-        header = next(csv.reader([file.readline()]), [])
-        if tuple(header[: len(COLUMNS)]) != COLUMNS:
-            raise ValueError(f"its first line must start with {','.join(COLUMNS)}, in this order and with commas")
-        cues = {name.removeprefix(CUE_PREFIX): c for c, name in enumerate(header) if name.startswith(CUE_PREFIX)}
-        used = [*range(len(COLUMNS)), *cues.values()]
+    with _as_written(path) as file:
+        header = next(csv.reader([file.readline()]))
+        cues = [name.removeprefix(CUE_PREFIX) for name in header[len(COLUMNS) :]]
+        used = list(range(len(header)))
         tables = [np.full((length, len(used)), np.nan, np.float32) for length in lengths]
         speaking = [np.full(length, np.nan) for length in lengths]  # float32 would tie the confident frames
         count = 0
@@ -84,7 +117,7 @@ def read_frames(path: Path, people: Sequence[Person], lengths: Sequence[int]) ->
                 tables[n][rows.astype(int)], speaking[n][rows.astype(int)] = mine, mine[:, 8]
     if count != sum(lengths):
         raise ValueError(f"it has {count} rows, where result.json says {sum(lengths)}")
-    return tuple(_filled(*parts, list(cues)) for parts in zip(people, tables, speaking, strict=True))
+    return tuple(_filled(*parts, cues) for parts in zip(people, tables, speaking, strict=True))
 
 
 def _with_nan(text: str) -> str:

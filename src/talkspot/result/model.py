@@ -1,5 +1,7 @@
 """The answer as data."""
 
+import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -116,6 +118,18 @@ class Result:
     warnings: tuple[str, ...] = ()  # such as where a damaged file stopped
     given_faces: str = ""  # the AVA rows that `analyze --faces` was given, as CSV
     corrected: bool = False  # by `rename` or `reassign`: it holds work that analysing again would not bring back
+    audio_fingerprints: tuple[str, ...] = ()  # of `source.audio_files`, when they were analysed
+    history: tuple[str, ...] = ()  # the revisions that it was loaded or corrected from; not stored
+
+    @cached_property
+    def revision(self) -> str:
+        """A digest of the recording, the names and the turns, which every correction changes."""
+        people = [(person.id, person.name, person.turn_frames.tolist()) for person in self.people]
+        return hashlib.sha256(ascii((self.source.fingerprint, self.frames, people)).encode()).hexdigest()
+
+    def corrected_to(self, people: Iterable[Person]) -> "Result":
+        """The result with other people, as the user's correction of this one. `save` lets it replace this one."""
+        return replace(self, people=tuple(people), corrected=True, history=(*self.history, self.revision))
 
     @cached_property
     def turns(self) -> list[Turn]:

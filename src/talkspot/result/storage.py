@@ -1,8 +1,8 @@
 """The files of a result folder, and reading them back."""
 
 import base64
+import csv
 import json
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,6 +25,7 @@ FORMAT_VERSION = 1
 
 SUMMARY, FRAMES, RTTM, REPORT, VOICES = "result.json", "frames.csv", "speakers.rttm", "report.html", "voices"
 GIVEN_FACES, BACKGROUND = "given_faces.csv", "background.wav"
+RECEIPT = ".batch.json"  # what `batch` made the result from
 OWN_FILES = SUMMARY, FRAMES, RTTM, REPORT, GIVEN_FACES
 INCOMING = ".incoming"  # a complete new result whose files are being moved into place
 
@@ -33,18 +34,6 @@ def stored(folder: Path, name: str) -> Path:
     """Where one of a result's files is, even if the last save was cut off while moving them."""
     incoming = folder / INCOMING / name
     return incoming if incoming.exists() else folder / name
-
-
-def check_output(output: Path, result: Result, *inputs: Path) -> None:
-    """Refuse an output that would replace the recording, one of `inputs`, or a file of any result folder."""
-    if not os.path.exists(output):  # noqa: PTH110 (never raises)
-        return
-    if output.is_dir():
-        raise TalkspotError(f"{output}: is a folder; name a file")
-    own = OWN_FILES if is_result(output.parent) else ()
-    kept = (result.source.path, *result.source.audio_files, *inputs, *(output.parent / name for name in own))
-    if any(os.path.exists(path) and output.samefile(path) for path in kept):  # noqa: PTH110
-        raise TalkspotError(f"{output}: is one of the inputs and would be lost; choose another name")
 
 
 def is_result(folder: Path) -> bool:
@@ -65,12 +54,16 @@ def _mentions(folder: Path, pattern: str) -> bool:
 
 def write_data(result: Result, into: Path, folder: Path) -> None:
     """Write the files that `load` reads to `into`, as it should read once it has been moved to `folder`."""
-    # A file name may hold bytes that are not text; their escapes are valid JSON.
-    text = json.dumps(summary(result, folder), indent=1, ensure_ascii=False, default=_plain)
-    (into / SUMMARY).write_text(text + "\n", encoding="utf-8", errors="backslashreplace", newline="")
+    write_json(summary(result, folder), into / SUMMARY)
     write_frames(result, into / FRAMES)
     if result.given_faces:
         (into / GIVEN_FACES).write_bytes(result.given_faces.encode())
+
+
+def write_json(data: object, path: Path) -> None:
+    """A file name may hold bytes that are not text, and a transcript half a surrogate pair. Both stay escapes."""
+    text = json.dumps(data, indent=1, ensure_ascii=False, default=_plain)
+    path.write_text(text + "\n", encoding="utf-8", errors="backslashreplace", newline="")
 
 
 def _plain(value: object) -> object:
@@ -83,7 +76,7 @@ def summary(result: Result, folder: Path) -> dict[str, Any]:
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
         "talkspot_version": __version__,
-        "source": source_to_json(result.source, folder),
+        "source": source_to_json(result, folder),
         **_span(result.frames),
         "settings": result.settings,
         "cues": {name: asdict(use) for name, use in result.cues.items()},
@@ -116,11 +109,15 @@ def _frames(span: dict[str, float]) -> range:
 
 
 def load(folder: Path | str) -> Result:
-    """Read the result that `talkspot analyze` saved in a folder."""
+    """Read the result that `talkspot analyze` or `talkspot.save` wrote to `folder`.
+
+    Raises TalkspotError if the folder is damaged or has a newer format. The video need not be there.
+    """
     folder = Path(folder)
     outline, lengths = read_outline(folder)
     with _reading(path := stored(folder, FRAMES)):
-        return replace(outline, people=read_frames(path, outline.people, lengths))
+        result = replace(outline, people=read_frames(path, outline.people, lengths))
+    return replace(result, history=(result.revision,))
 
 
 def read_outline(folder: Path) -> tuple[Result, list[int]]:
@@ -152,6 +149,7 @@ def read_outline(folder: Path) -> tuple[Result, list[int]]:
             warnings=tuple(map(str, data["warnings"])),
             given_faces=stored(folder, GIVEN_FACES).read_bytes().decode() if data["given_faces"] else "",
             corrected=bool(data.get("corrected")),
+            audio_fingerprints=tuple(map(str, data["source"].get("audio_fingerprints", ()))),
         )
         check_distinct([person.name for person in outline.people])
         return outline, [len(span) for span in spans]
@@ -172,6 +170,6 @@ def _reading(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise TalkspotError(f"{path}: cannot be read: {error.strerror or error}") from error
-    except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
+    except (ValueError, TypeError, KeyError, AttributeError, OverflowError, csv.Error) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
         raise TalkspotError(f"{path}: is damaged ({cause}); undo the change or analyse the video again") from error

@@ -1,43 +1,73 @@
 """Putting a speaker on every segment and word of a transcript, where WhisperX would put one."""
 
 import copy
+import math
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from itertools import accumulate
 
-from talkspot.result import Result, Turn
+from talkspot.clock import FRAME_RATE
+from talkspot.result import Result
 from talkspot.transcript.read import Item, Transcript, is_timed
 
 REACH = 2.0  # seconds; a recogniser's times drift, so text in a pause goes to a turn this near
 
 
 def with_speakers(result: Result, transcript: Transcript) -> Transcript:
-    """A copy with `speaker` on each segment and word, except those far from any speech. Other keys are kept."""
-    transcript, floor = copy.deepcopy(transcript), _Floor(result.turns)
+    """A copy of `transcript`, from `read_transcript`, with a name from `result` as each segment's and word's speaker.
+
+    Text that is far from any speech, or outside the part that was analysed, gets none. Other keys are kept.
+    """
+    transcript, turns = copy.deepcopy(transcript), _Turns(result)
     words: list[Item] = []
     for segment in transcript["segments"]:
-        _set_speaker(segment, floor.speaker(segment))
-        _label_words(floor, segment.get("words") or [], segment.get("speaker"))
+        _set_speaker(segment, turns.speaker(segment))
+        _label_words(turns, segment.get("words") or [], segment.get("speaker"))
         words += segment.get("words") or []
     repeats = transcript.get("word_segments") or []
     if [word["word"] for word in repeats] == [word["word"] for word in words]:
         for repeat, word in zip(repeats, words, strict=True):
             _set_speaker(repeat, word.get("speaker"))
     else:
-        _label_words(floor, repeats, None)
+        _label_words(turns, repeats, None)
     return transcript
 
 
-class _Floor:
-    """Who holds the floor at a given time."""
+def rendered_times(result: Result, segments: list[Item]) -> list[Item]:
+    """The segments that reach into the analysed part, timed from its start as the video from `render` is."""
+    start, end = result.frames.start / FRAME_RATE, result.frames.stop / FRAME_RATE
 
-    def __init__(self, turns: list[Turn]) -> None:
-        self.turns = turns
+    def shifted(item: Item) -> Item:
+        times = {key: round(min(max(item[key], start), end) - start, 6) for key in ("start", "end") if is_timed(item)}
+        return item | times | ({"words": list(map(shifted, item["words"]))} if item.get("words") else {})
+
+    return [shifted(segment) for segment in segments if segment["end"] > start and segment["start"] < end]
+
+
+def analysed_span(result: Result) -> tuple[float, float]:
+    """In seconds. It is open at the recording's own end, which a recogniser's last times may pass."""
+    start, end = result.frames.start / FRAME_RATE, result.frames.stop / FRAME_RATE
+    return start or -math.inf, end if end < (result.source.duration or 0) - 0.1 else math.inf
+
+
+def is_outside(item: Item, span: tuple[float, float]) -> bool:
+    """Whether most of a segment or word lies outside the span. Nothing is known of who speaks there."""
+    return not span[0] <= (item["start"] + item["end"]) / 2 <= span[1]
+
+
+class _Turns:
+    """Who speaks at a given time."""
+
+    def __init__(self, result: Result) -> None:
+        self.turns = turns = result.turns
+        self.analysed = analysed_span(result)
         self.starts = [turn.start for turn in turns]
         self.latest_ends = list(accumulate((turn.end for turn in turns), max))
 
     def speaker(self, item: Item, likeliest: str | None = None) -> str | None:
         """Who speaks longest during the item, or else nearest to it. A tie goes to `likeliest`."""
+        if is_outside(item, self.analysed):
+            return None
         start, end = item["start"], item["end"]
         near = self.turns[bisect_left(self.latest_ends, start - REACH) : bisect_right(self.starts, end + REACH)]
         shared: Counter[str] = Counter()  # milliseconds
@@ -50,12 +80,15 @@ class _Floor:
         return max(distance, key=lambda name: (shared[name], -distance[name], name == likeliest), default=None)
 
 
-def _label_words(floor: _Floor, words: list[Item], segment_speaker: str | None) -> None:
+def _label_words(turns: _Turns, words: list[Item], segment_speaker: str | None) -> None:
     """A word without times, or far from any speech, goes with the word before it."""
-    speaker = next((floor.speaker(word, segment_speaker) for word in words if is_timed(word)), None) or segment_speaker
+    first, speaker = next(filter(is_timed, words), None), segment_speaker
+    if first:
+        speaker = None if is_outside(first, turns.analysed) else turns.speaker(first, speaker) or speaker
     for word in words:
         if is_timed(word):
-            speaker = floor.speaker(word, speaker) or speaker
+            usual = speaker or segment_speaker
+            speaker = None if is_outside(word, turns.analysed) else turns.speaker(word, usual) or usual
         _set_speaker(word, speaker)
 
 

@@ -1,6 +1,5 @@
 """One video of a batch. A local process and a Dask worker run the same job."""
 
-import hashlib
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,10 +8,12 @@ from typing import Any, Literal
 from talkspot.errors import TalkspotError
 from talkspot.files import replacing
 from talkspot.pipeline.options import Options
+from talkspot.pipeline.save import views
 from talkspot.progress import Progress, silent
-from talkspot.result.storage import FRAMES, REPORT, RTTM, SUMMARY, read_outline, stored
-
-RECEIPT = ".batch.json"  # in a result folder: what it was made from
+from talkspot.result.folder import relink
+from talkspot.result.outputs import digest
+from talkspot.result.paths import names_only, relative_path, remember_place
+from talkspot.result.storage import FRAMES, RECEIPT, REPORT, RTTM, SUMMARY, read_outline, stored
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Job:
     video: Path
     folder: Path
     options: Options
+    force: bool = False
 
     def failed(self, cause: str) -> Outcome:
         return Outcome(self.video, "failed", error=" ".join(f"{self.video}: {cause}".splitlines()))
@@ -46,6 +48,7 @@ def run(job: Job, progress: Progress = silent) -> Outcome:
         if not job.folder.parent.is_dir():
             return job.failed(f"this worker cannot see {job.folder.parent}; all need the same storage at the same path")
         if _is_done(job):
+            _follow_video(job)
             return replace(_outcome(job), status="skipped")
         _analyse(job, progress)
         return _outcome(job)
@@ -60,16 +63,24 @@ def _analyse(job: Job, progress: Progress) -> None:
 
     job.options.recording(job.video)  # refuses a bad file before all of it is read
     receipt = {"options": _options(job), "stamps": _stamps(job), "digests": _digests(job)}
-    result = analyze(job.video, job.folder, progress=progress, **vars(job.options))
+    result = analyze(job.video, job.folder, force=job.force, progress=progress, **vars(job.options))
     _write_receipt(job, receipt | {"result": [result.source.fingerprint, result.settings]})
+
+
+def _follow_video(job: Job) -> None:
+    """If the video has moved, tell the result and its report."""
+    saved = json.loads(stored(job.folder, SUMMARY).read_bytes())["source"]
+    if (saved["path"], saved["relative_path"]) != (job.video.name, relative_path(job.video, job.folder)):
+        relink(job.folder, job.video, views)
+    remember_place(job.video, saved["fingerprint"])
 
 
 def _is_done(job: Job) -> bool:
     """Files whose size and times are as they were are not read. One that was only copied or touched is the same."""
     try:
-        receipt, (result, _) = json.loads((job.folder / RECEIPT).read_bytes()), read_outline(job.folder)
+        receipt, (result, _) = names_only(json.loads((job.folder / RECEIPT).read_bytes())), read_outline(job.folder)
         whole = all(stored(job.folder, name).is_file() for name in (FRAMES, RTTM, REPORT))
-        ours = receipt["result"] == [result.source.fingerprint, result.settings]
+        ours = receipt["result"] == [result.source.fingerprint, names_only(result.settings)]
         if not whole or not ours or receipt["options"] != _options(job):
             return False
         if receipt["stamps"] != (stamps := _stamps(job)):
@@ -91,11 +102,7 @@ def _stamps(job: Job) -> list[list[int]]:
 
 
 def _digests(job: Job) -> list[str]:
-    digests = []
-    for path in (job.video, *job.options.files):
-        with path.open("rb") as file:
-            digests.append(hashlib.file_digest(file, "sha256").hexdigest())
-    return digests
+    return [digest(path) for path in (job.video, *job.options.files)]
 
 
 def _write_receipt(job: Job, receipt: dict[str, Any]) -> None:

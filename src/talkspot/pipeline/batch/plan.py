@@ -4,13 +4,18 @@ import hashlib
 import os
 import re
 import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from itertools import chain, count
 from pathlib import Path
 
 from talkspot.errors import TalkspotError
+from talkspot.media.recording import Recording
 from talkspot.pipeline.batch.job import Outcome
-from talkspot.result.source import relative_path
-from talkspot.result.storage import SUMMARY, read_outline
+from talkspot.result.source import fingerprint
+from talkspot.result.storage import SUMMARY, is_result, read_outline
 
 VIDEO_SUFFIX = re.compile(
     r"\.(3g[2p]|asf|avi|dv|f4v|flv|m2ts?|m4v|mkv|mov|mp4|mpe?g|m?ts|mxf|ogv|qt|vob|webm|wmv)", re.IGNORECASE
@@ -49,24 +54,47 @@ def _search(top: Path, failures: list[Outcome]) -> Iterator[Path]:
 
 
 def result_folders(videos: Sequence[Path], root: Path) -> list[Path]:
-    """NAME.talkspot, or NAME-CODE.talkspot where that is another video's, in this batch or an earlier one."""
-    folders, taken = [], set()
+    """The folder that has each video's result, or else NAME.talkspot, or NAME-CODE.talkspot where that is taken."""
+    folders = _earlier_folders(videos, root)
+    taken = {_as_disks_compare(folder.name) for folder in root.glob("*.talkspot") if is_result(folder)}
     for video in videos:
-        stem = os.fsencode(video.stem)[:LONGEST_STEM].decode(errors="ignore")
-        place = relative_path(Path(os.path.realpath(video)), root) or video
-        plain = root / f"{stem}.talkspot"
-        coded = root / f"{stem}-{hashlib.sha256(os.fsencode(place)).hexdigest()[:10]}.talkspot"
-        key = unicodedata.normalize("NFC", stem).casefold()  # as some disks compare names
-        if coded.exists() or key in taken or _is_anothers(plain, video):
-            folders.append(coded)
-        else:
-            folders.append(plain)
-            taken.add(key)
+        if video not in folders:
+            stem, place = _stem(video), os.fsencode(os.path.realpath(video))
+            codes = (hashlib.sha256(place + bytes(attempt)).hexdigest()[:10] for attempt in count())
+            names = chain([f"{stem}.talkspot"], (f"{stem}-{code}.talkspot" for code in codes))
+            folders[video] = root / next(name for name in names if _as_disks_compare(name) not in taken)
+            taken.add(_as_disks_compare(folders[video].name))
+    return [folders[video] for video in videos]
+
+
+def _earlier_folders(videos: Sequence[Path], root: Path) -> dict[Path, Path]:
+    """Results of a video with the same name, matched by content and place, then by content, then by place."""
+    sources: dict[str, dict[Path, Recording]] = defaultdict(dict)
+    for folder in sorted(root.glob("*.talkspot")):
+        with suppress(TalkspotError):
+            source = read_outline(folder)[0].source
+            sources[source.path.name][folder] = source
+    namesakes, content = Counter(video.name for video in videos), cache(fingerprint)
+    matches = []
+    for video in videos:
+        for folder, source in sources[video.name].items():
+            same_place = os.path.realpath(source.path) == os.path.realpath(video)
+            is_only_pair = same_place and namesakes[video.name] == len(sources[video.name]) == 1  # saves reading it
+            same_content = is_only_pair or content(video) == source.fingerprint
+            if same_content or same_place:
+                matches.append((not same_content, not same_place, video, folder))
+    folders: dict[Path, Path] = {}
+    used = set()
+    for *_, video, folder in sorted(matches):
+        if video not in folders and folder not in used:
+            folders[video] = folder
+            used.add(folder)
     return folders
 
 
-def _is_anothers(folder: Path, video: Path) -> bool:
-    try:
-        return os.path.realpath(read_outline(folder)[0].source.path) != os.path.realpath(video)
-    except TalkspotError:
-        return False  # no result is there, and `save` refuses a folder that holds anything else
+def _stem(video: Path) -> str:
+    return os.fsencode(video.stem)[:LONGEST_STEM].decode(errors="ignore")
+
+
+def _as_disks_compare(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

@@ -3,6 +3,7 @@
 import csv
 import os
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import fields, replace
@@ -12,12 +13,14 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from talkspot.errors import TalkspotError
-from talkspot.files import replacing
+from talkspot.files import write_errors
 from talkspot.pipeline.batch.job import Job, Outcome
 from talkspot.pipeline.batch.plan import find_videos, result_folders
 from talkspot.pipeline.batch.workers import locally, on_cluster
 from talkspot.pipeline.options import Options
 from talkspot.progress import Progress, silent
+from talkspot.result.outputs import RECORD, Outputs, Record, check_named
+from talkspot.result.paths import relative_path, without_folders
 from talkspot.result.text import csv_text
 
 SUMMARY = "summary.csv"
@@ -31,6 +34,7 @@ def batch(
     *,
     workers: int | None = None,
     scheduler: str | None = None,
+    force: bool = False,
     progress: Progress = silent,
     **options: Any,
 ) -> list[Outcome]:
@@ -46,19 +50,24 @@ def batch(
     videos, failures = find_videos(paths)
     if not videos:
         raise TalkspotError(failures[0].error if failures else "no video was given")
+    if chosen.faces and (twice := [name for name, n in Counter(video.stem for video in videos).items() if n > 1]):
+        raise TalkspotError(f"{chosen.faces}: cannot say which of the videos called {twice[0]!r} its rows are about")
+    check_named(Path(output))
 
     with _holding(root):
+        outputs = Outputs(_summary_record(root), force, tuple(chosen.files))
+        outputs.check(root / SUMMARY)
         folders = result_folders(videos, root)
         largest_first = sorted(zip(videos, folders, strict=True), key=lambda pair: -_size(pair[0]))
         if scheduler:
             chosen = replace(chosen, threads=chosen.threads or 1)
-            outcomes = on_cluster([Job(*pair, chosen) for pair in largest_first], scheduler)
+            outcomes = on_cluster([Job(*pair, chosen, force) for pair in largest_first], scheduler)
         else:
             chosen.networks(progress).fetch()  # fetched once, and not by every worker
             threads = chosen.threads or _cores()
             count = min(workers or threads, threads, len(videos))
             chosen = replace(chosen, threads=threads // count)
-            outcomes = locally([Job(*pair, chosen) for pair in largest_first], count)
+            outcomes = locally([Job(*pair, chosen, force) for pair in largest_first], count)
 
         rows = {video: Outcome(video, "waiting") for video in videos} | {row.video: row for row in failures}
         progress("Analysing videos", 0, len(videos))
@@ -69,11 +78,11 @@ def batch(
                     rows[outcome.video] = outcome
                     progress("Analysing videos", done, len(videos))
                     if (now := time.monotonic()) >= due:
-                        _write_summary(rows.values(), root)
+                        _write_summary(rows.values(), root, paths, outputs)
                         due = now + (time.monotonic() - now) / WRITING_SHARE
             finally:
                 if due:  # a run that came to nothing leaves the last summary alone
-                    _write_summary(rows.values(), root)
+                    _write_summary(rows.values(), root, paths, outputs)
     return list(rows.values())
 
 
@@ -81,6 +90,8 @@ def _for_any_video(options: Options) -> Options:
     """With absolute paths, since a cluster's workers have their own current folder."""
     if options.audio or options.audio_offset:
         raise TalkspotError("a sound file belongs to one video, so a batch cannot take one; use analyze")
+    if options.video_id:
+        raise TalkspotError("an id belongs to one video, so a batch cannot take one; name each video after its id")
     for path in options.files:
         if not path.is_file():
             raise TalkspotError(f"{path}: there is no such file")
@@ -101,40 +112,44 @@ def _size(video: Path) -> int:
 
 @contextmanager
 def _holding(root: Path) -> Iterator[None]:
-    """One batch at a time writes to a root, and never over a summary.csv that is the user's own."""
-    lock, summary = FileLock(root / ".batch.lock"), root / SUMMARY
-    try:
+    """One batch at a time writes to a root."""
+    lock = FileLock(root / ".batch.lock")
+    with write_errors(root):
         root.mkdir(parents=True, exist_ok=True)
-        if summary.exists() and COLUMNS[:3] != _first_cells(summary):
-            raise TalkspotError(f"{summary}: is not the summary of a batch and would be lost; choose another folder")
-        lock.acquire(timeout=0)
-    except Timeout:
-        raise TalkspotError(f"{root}: another batch is writing there") from None
-    except OSError as error:
-        raise TalkspotError(f"{root}: cannot be written: {error.strerror or error}") from error
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            raise TalkspotError(f"{root}: another batch is writing there") from None
     try:
         yield
     finally:
         lock.release()
 
 
-def _first_cells(summary: Path) -> list[str]:
-    with summary.open(encoding="utf-8-sig", errors="replace") as file:
-        return file.readline(100).replace('"', "").replace(";", ",").split(",")[:3]
+def _summary_record(root: Path) -> Record:
+    """0.1.0 kept no record, so its summary is taken for talkspot's if it has just talkspot's columns."""
+    summary, file = root / SUMMARY, root / RECORD
+    is_old = not file.exists() and summary.is_file()
+    return Record(file, [summary] * (is_old and summary.read_bytes().startswith(f"{','.join(COLUMNS)}\r\n".encode())))
 
 
-def _write_summary(rows: Iterable[Outcome], root: Path) -> None:
+def _write_summary(rows: Iterable[Outcome], root: Path, inputs: list[Path], outputs: Outputs) -> None:
     with (
-        replacing(root / SUMMARY) as scratch,
+        outputs.writing(root / SUMMARY) as scratch,
         scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
     ):
         table = csv.DictWriter(file, COLUMNS)
         table.writeheader()
         for row in rows:
             text = {
-                "video": str(row.video),
+                "video": relative_path(row.video, root) or _within(row.video, inputs),
                 "result": row.result.name if row.result else "",
-                "warnings": " | ".join(row.warnings),
-                "error": row.error,
+                "warnings": " | ".join(without_folders(warning, [row.video]) for warning in row.warnings),
+                "error": without_folders(row.error, [row.video]),
             }
             table.writerow(vars(row) | {column: csv_text(cell) for column, cell in text.items()})
+
+
+def _within(video: Path, inputs: list[Path]) -> str:
+    """The video's path in the folder that was searched."""
+    return video.relative_to(next((path for path in inputs if path in video.parents), video.parent)).as_posix()

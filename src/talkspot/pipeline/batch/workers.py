@@ -8,10 +8,10 @@ import threading
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
-from importlib import import_module
 from queue import SimpleQueue
 
 from talkspot.errors import TalkspotError
+from talkspot.extras import import_extra
 from talkspot.pipeline.batch.job import Job, Outcome, run
 from talkspot.pipeline.threads import NO_POOLS
 
@@ -117,10 +117,7 @@ def serve() -> None:
 
 def on_cluster(jobs: Sequence[Job], address: str) -> Generator[Outcome, None, None]:
     """The outcomes as they come. The scheduler gives the job of a worker that dies to another."""
-    try:
-        distributed = import_module("distributed")
-    except ImportError:
-        raise TalkspotError(f"{address}: a cluster needs Dask: pip install 'talkspot[cluster]'") from None
+    distributed = import_extra("distributed", "cluster")
     try:
         distributed.comm.resolve_address(address)  # a client that fails on this hangs for a minute
         client = distributed.Client(address, set_as_default=False)

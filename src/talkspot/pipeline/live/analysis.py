@@ -1,8 +1,10 @@
 """A live run: pictures and samples go in one by one, and lines come out as they are decided."""
 
 import copy
+import secrets
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +29,8 @@ from talkspot.pipeline.live.windows import Windows
 from talkspot.pipeline.options import Options
 from talkspot.pipeline.save import save
 from talkspot.progress import Progress
+from talkspot.result import Result
+from talkspot.result.earlier import Earlier
 from talkspot.result.folder import check_destination
 from talkspot.vision.eye import Eye
 
@@ -42,15 +46,20 @@ class Setup:
     """All that can be checked and loaded before a source is opened."""
 
     def __init__(
-        self, output: Path | str | None, lag: float, progress: Progress, warn: Warn, options: dict[str, Any]
+        self,
+        output: Path | str | None,
+        lag: float,
+        force: bool,
+        progress: Progress,
+        warn: Warn,
+        options: dict[str, Any],
     ) -> None:
         for name in options.keys() - OPTIONS:
             raise TalkspotError(f"a live run has no option {name!r}; there are lag, {', '.join(OPTIONS)}")
         if not 0 <= lag <= LONGEST_LAG:
             raise TalkspotError(f"the lag must be from 0 to {LONGEST_LAG:g} seconds, not {lag:g}")
         self.options, self.output, self.lag, self._warn = Options(**options), output, frames_in(lag), warn
-        if output is not None:
-            check_destination(output)
+        self.force = force
         self.networks = self.options.networks(progress)
         self.record = None if output is None else Record()
 
@@ -74,6 +83,10 @@ class Analysis:
     """With `realtime`, work is shed rather than let the source run away."""
 
     def __init__(self, setup: Setup, recording: Recording, realtime: bool) -> None:
+        if not recording.fingerprint:  # no two runs on a stream are the same recording
+            recording = replace(recording, fingerprint=f"stream-{secrets.token_hex(12)}")
+        if setup.output is not None:
+            check_destination(Path(setup.output), recording, setup.options.files, force=setup.force)
         self._setup, self._recording, self._pace = setup, recording, Pace() if realtime else None
         self._extractor = FeatureExtractor(Eye(setup.networks), recording.channels, 0)
         self._windows = Windows(
@@ -83,6 +96,7 @@ class Analysis:
         )
         self._load = Load.FULL
         self._picture: Picture | None = None  # the last one looked at
+        self._finished = False
 
     def feed(self, item: Picture | Samples, waited: float) -> Iterator[list[Line]]:
         """`waited` is how many seconds were spent waiting for the item. Each list is worth sending at once."""
@@ -107,6 +121,7 @@ class Analysis:
         """The source has ended, so the last frames have all the lag that they will get."""
         extractor, windows = self._extractor, self._windows
         extractor.finish()
+        self._finished = True
         if self._load == Load.SKIPPING:
             extractor.take(max(extractor.ready, extractor.first_frame))
             return self._shed(Load.HURRIED)
@@ -121,8 +136,17 @@ class Analysis:
             settings = setup.options.described() | {"lag": setup.lag / FRAME_RATE}
             with uninterrupted():
                 result = setup.record.result(self._recording, settings, roll.ids, roll.resolve)
-                for message in save(result, setup.output).warnings[len(result.warnings) :]:
+                if self._would_shorten(Earlier(Path(setup.output)).outline, result):
+                    setup.warn(f"{setup.output}: keeps its result, since this run stopped short; --force replaces it")
+                    return
+                for message in save(result, setup.output, force=setup.force).warnings[len(result.warnings) :]:
                     setup.warn(message)
+
+    def _would_shorten(self, earlier: Result | None, result: Result) -> bool:
+        """Whether a run on a file was cut off before it got as far as the result that it would replace."""
+        if self._finished or self._setup.force or earlier is None:
+            return False
+        return earlier.source.fingerprint == result.source.fingerprint and earlier.frames.stop > result.frames.stop
 
     def _review(self, hop: int) -> list[Line]:
         """It comes with the item after a decision, so that the lines of that decision do not wait for it."""

@@ -21,6 +21,7 @@ def stream(
     *,
     lag: float = LAG,
     microphone: str | None = None,
+    force: bool = False,
     progress: Progress = silent,
     warn: Warn = warnings.warn,
     **options: Any,
@@ -31,7 +32,7 @@ def stream(
     With `output`, a result folder is written when the source ends, or when this generator is closed or interrupted.
     """
     realtime = bool(live_sources(source, microphone))
-    setup = Setup(output, lag, progress, warn, options)
+    setup = Setup(output, lag, force, progress, warn, options)
     with single_threaded_libraries():
         if realtime:
             setup.rehearse()

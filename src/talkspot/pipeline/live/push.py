@@ -40,12 +40,13 @@ class LiveFeed:
         order: Literal["bgr", "rgb"] = "bgr",
         realtime: bool = True,
         lag: float = LAG,
+        force: bool = False,
         progress: Progress = silent,
         warn: Warn = warnings.warn,
         **options: Any,
     ) -> None:
         self._feed = Feed(width, height, sample_rate, channels, order=order)
-        setup = Setup(output, lag, progress, warn, options)
+        setup = Setup(output, lag, force, progress, warn, options)
         self._analysis = Analysis(setup, self._feed.recording, realtime)
         self._shown: float | None = None
         self._heard, self._closed = 0.0, False

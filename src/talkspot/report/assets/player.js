@@ -4,7 +4,7 @@ class Player {
   video = $("video");
   frame = result.start;
   ready = false;
-  zero = 0; // seconds; Chromium keeps the clock of a file that was cut from a longer one
+  zero = 0; // the video's time at the source's 0; Chromium keeps the clock of a file cut from a longer one
 
   // `onFrame` hears of every change of `frame`; `onPicture` of the frame that is on screen, which lags in a seek.
   constructor(onFrame, onPicture) {
@@ -41,8 +41,12 @@ class Player {
     this.untried = [];
     this.zero = this.video.currentTime;
     $("#missing").hidden = true;
-    const excess = Math.abs(this.video.duration - this.zero - (result.duration ?? NaN));
-    $("#mismatch").hidden = !(Number.isFinite(excess) && excess > 1);
+    const length = this.video.duration - this.zero;
+    const partLength = (result.stop - result.start) / result.rate;
+    const [offWhole, offPart] = [Math.abs(length - (result.duration ?? NaN)), Math.abs(length - partLength)];
+    const isPart = offPart < Math.min(offWhole, 1); // as `talkspot render` writes it, starting at 0
+    if (isPart) this.zero -= result.start / result.rate;
+    $("#mismatch").hidden = isPart || !(Number.isFinite(offWhole) && offWhole > 1);
     this.seek(this.frame);
   }
 
