@@ -78,7 +78,7 @@ def test_without_a_table_the_places_are_those_of_whoever_speaks_alone_and_in_vie
     listener = Person("P2", "P2", 0, np.zeros_like(boxes), 0 * mouths, 0.1 * ones, ones, ones)
 
     def analyze(video, *, progress, without):
-        assert without == "binaural"
+        assert without == ["binaural"]
         return Result(None, range(len(ones)), (talker, listener))
 
     monkeypatch.setattr("talkspot.pipeline.calibrate.analyze", analyze)

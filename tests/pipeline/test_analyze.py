@@ -8,11 +8,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from typer.main import get_command
 
 import talkspot
 from support.resaving import Source, painter, write, write_sound
 from talkspot import demo
+from talkspot.cli import app
 from talkspot.evaluate import evaluate
+from talkspot.pipeline.keywords import AnalyzeOptions
+from talkspot.pipeline.options import Options
 from talkspot.result import CueUse
 
 FILES = {"result.json", "frames.csv", "speakers.rttm", "report.html"}
@@ -228,3 +232,8 @@ def test_help_and_import_load_no_heavy_library():
     assert "analyze" in run.stdout
     assert run.stdout.endswith("set()\n")
     assert command("--version").stdout == f"talkspot {talkspot.__version__}\n"
+
+
+def test_the_typed_keywords_the_defaults_and_the_command_list_the_same_options():
+    flags = {option.name for option in get_command(app).commands["analyze"].params} - {"video", "output", "force"}
+    assert flags == set(AnalyzeOptions.__annotations__) == set(vars(Options()))

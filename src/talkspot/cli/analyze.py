@@ -9,33 +9,18 @@ import typer
 from talkspot.cli import options
 from talkspot.cli.summary import print_summary
 from talkspot.cli.terminal import progress_bar
+from talkspot.pipeline.keywords import AnalyzeOptions
 
 
+@options.taking(AnalyzeOptions.__annotations__)
 def analyze(
-    context: typer.Context,
     video: Annotated[Path, typer.Argument(metavar="VIDEO", help="A video with sound.", readable=False)],
     output: options.Output = None,
-    start: options.Start = None,
-    end: options.End = None,
-    people: options.People = None,
-    faces: options.Faces = None,
-    video_id: options.VideoId = None,
-    audio: options.Audio = None,
-    audio_offset: options.AudioOffset = None,
-    audio_track: options.AudioTrack = None,
-    channels: options.Channels = None,
-    calibration: options.Calibration = None,
-    method: options.Method = None,
-    window: options.Window = None,
-    without: options.Without = None,
-    also: options.Also = None,
-    models: options.Models = None,
-    providers: options.Providers = None,
-    threads: options.Threads = None,
     force: options.Force = False,
+    **chosen: Any,
 ) -> None:
     """Say who speaks in a video, where and when."""
-    run(video, output, options.given(context, "video", "output"))
+    run(video, output, chosen | {"force": force})
 
 
 def run(video: Path, output: Path | None, chosen: dict[str, Any]) -> Path:

@@ -3,16 +3,17 @@
 import os
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from talkspot.cli import options
 from talkspot.cli.terminal import print_warnings, progress_bar
+from talkspot.pipeline.keywords import BatchOptions
 
 
+@options.taking(BatchOptions.__annotations__)
 def batch(
-    context: typer.Context,
     inputs: Annotated[
         list[Path], typer.Argument(metavar="INPUT...", help="Videos, and folders to search for them.", readable=False)
     ],
@@ -21,21 +22,8 @@ def batch(
     ],
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
-    start: options.Start = None,
-    end: options.End = None,
-    people: options.People = None,
-    faces: options.Faces = None,
-    audio_track: options.AudioTrack = None,
-    channels: options.Channels = None,
-    calibration: options.Calibration = None,
-    method: options.Method = None,
-    window: options.Window = None,
-    without: options.Without = None,
-    also: options.Also = None,
-    models: options.Models = None,
-    providers: options.Providers = None,
-    threads: options.Threads = None,
     force: options.Force = False,
+    **chosen: Any,
 ) -> None:
     """Analyse many videos. A rerun skips what is done; the exit status is 1 if any failed."""
     from talkspot.pipeline.threads import NO_POOLS
@@ -43,9 +31,10 @@ def batch(
     os.environ.update(NO_POOLS)
     from talkspot.pipeline.batch import run as pipeline
 
-    chosen = options.given(context, "inputs", "output", "workers", "scheduler")
     with progress_bar() as progress:
-        rows = pipeline.batch(inputs, output, workers=workers, scheduler=scheduler, progress=progress, **chosen)
+        rows = pipeline.batch(
+            inputs, output, workers=workers, scheduler=scheduler, force=force, progress=progress, **chosen
+        )
     for row in rows:
         print_warnings(row.warnings if row.status == "done" else ())
         if row.error:

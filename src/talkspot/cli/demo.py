@@ -1,22 +1,21 @@
 """talkspot demo"""
 
-import typer
+from typing import Any
 
 from talkspot.cli import options
 from talkspot.cli.analyze import run
 
 
+@options.taking(("models", "threads"))
 def demo(
-    context: typer.Context,
     output: options.Output = None,
-    models: options.Models = None,
-    threads: options.Threads = None,
     force: options.Force = False,
+    **chosen: Any,
 ) -> None:
     """Analyse a small synthetic clip that ships with talkspot."""
     from talkspot.demo import VIDEO
 
-    folder = run(VIDEO, output, options.given(context, "output"))
+    folder = run(VIDEO, output, chosen | {"force": force})
 
     from talkspot.files import replacing
     from talkspot.result.paths import relative_path

@@ -10,10 +10,11 @@ from typing import Annotated, Any
 import typer
 
 from talkspot.cli import options
+from talkspot.pipeline.keywords import LiveOptions
 
 
+@options.taking(LiveOptions.__annotations__)
 def live(
-    context: typer.Context,
     source: Annotated[
         str,
         typer.Argument(metavar="SOURCE", help="A file, - for standard input, a stream's address, or camera[:NAME]."),
@@ -25,15 +26,8 @@ def live(
         float | None, typer.Option(metavar="SECONDS", help="How far each decision looks ahead; 0.36 unless given.")
     ] = None,
     microphone: Annotated[str | None, typer.Option(metavar="NAME", help="For a camera; else the system's own.")] = None,
-    people: options.People = None,
-    audio_track: options.AudioTrack = None,
-    channels: options.Channels = None,
-    calibration: options.Calibration = None,
-    without: options.Without = None,
-    also: options.Also = None,
-    models: options.Models = None,
-    providers: options.Providers = None,
     force: options.Force = False,
+    **chosen: Any,
 ) -> None:
     """Say who speaks as it happens, as JSON Lines on standard output."""
     from talkspot.pipeline.live import stream
@@ -47,8 +41,7 @@ def live(
             stages.add(stage)
             _say(stage)
 
-    chosen: dict[str, Any] = options.given(context, "source", "output")
-    lines = stream(source, output, progress=progress, warn=_say, **chosen)
+    lines = stream(source, output, force=force, progress=progress, warn=_say, **chosen)
     with suppress(KeyboardInterrupt), closing(lines):
         try:
             for line in lines:

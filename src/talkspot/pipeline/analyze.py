@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
@@ -25,6 +25,7 @@ from talkspot.media.probe import fingerprint
 from talkspot.media.samples import Samples
 from talkspot.pipeline.assembly import Assembly
 from talkspot.pipeline.given_faces import GivenEye, read_given_faces
+from talkspot.pipeline.keywords import AnalyzeOptions
 from talkspot.pipeline.options import Options
 from talkspot.pipeline.resume import Checkpoint, with_unbroken_sound
 from talkspot.pipeline.save import save
@@ -46,12 +47,21 @@ def analyze(
     *,
     force: bool = False,
     progress: Progress = silent,
-    **options: Any,
+    **options: Unpack[AnalyzeOptions],
 ) -> Result:
-    """Say who speaks in a video, where and when. With `output`, also write the result folder there.
+    """Say who speaks in a video, where and when.
 
-    The options are those of the command line, with underscores: see `talkspot.pipeline.options.Options`.
     A call that was killed or interrupted carries on near where it stopped when it is made again.
+
+    Args:
+        video: The file to analyse.
+        output: The result folder to write. Without one, nothing is written.
+        force: Write there even if it holds another recording's result, and keep no copy of changed files.
+        progress: Called with the stage's name, how much of it is done, and its total.
+        **options: Those of the command line, with underscores. `AnalyzeOptions` explains each.
+
+    Raises:
+        TalkspotError: The video, an option or the folder cannot be used. The message says why.
     """
     analysis = _Analysis(video, chosen := Options(**options), progress)
     if output is not None:  # a result's own given_faces.csv is written again as it is, unless a part leaves rows out

@@ -1,7 +1,7 @@
 """Learning where a rig's sounds lie in its picture, from a recording made for the purpose."""
 
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from talkspot.localisation.calibration_file import is_calibration, save_calibrat
 from talkspot.media.decode import sound
 from talkspot.media.recording import Recording
 from talkspot.pipeline.analyze import analyze
+from talkspot.pipeline.keywords import CalibrateOptions
 from talkspot.pipeline.options import Options
 from talkspot.progress import Progress, silent
 from talkspot.result import Result
@@ -23,7 +24,6 @@ from talkspot.speaking import speaks
 
 _TRACK_GAP = 1.0  # seconds: rows that are closer than this follow a moving source
 _CHUNK = 60 * SAMPLE_RATE
-_OPTIONS = {"audio", "audio_offset", "audio_track", "channels", "models", "providers", "threads"}
 
 
 def calibrate(
@@ -33,15 +33,21 @@ def calibrate(
     positions: str | Path | None = None,
     force: bool = False,
     progress: Progress = silent,
-    **options: Any,
+    **options: Unpack[CalibrateOptions],
 ) -> Calibration:
-    """Learn the map from sound to picture, and save it as `output`.
+    """Learn the map from sound to picture, for `analyze(calibration=...)`.
 
-    `positions` is a CSV of time, x and y. Without it, the video should show one person who talks while moving about.
-    The options are those of `analyze` that name the sound and the networks.
+    Args:
+        video: A recording from the rig, with two channels or more.
+        output: The .npz file to save the map in.
+        positions: A CSV of the source's time, x and y. Without it, the video should show one person who talks while
+            moving about.
+        force: Replace an `output` that talkspot did not learn from this video.
+        progress: Called with the stage's name, how much of it is done, and its total.
+        **options: Those of `analyze` that name the sound and the networks. `CalibrateOptions` explains each.
     """
     output = Path(output)
-    if unsuited := set(options) - _OPTIONS:
+    if unsuited := options.keys() - CalibrateOptions.__annotations__.keys():
         raise TypeError(f"calibrate() has no option {min(unsuited)!r}")
     chosen = Options(**options)
     recording = chosen.recording(video)
@@ -53,7 +59,7 @@ def calibrate(
     if recording.channels < 2:
         raise TalkspotError(f"{video}: has one channel of sound, and a direction takes two")
     if positions is None:
-        known = _talker(analyze(video, progress=progress, without="binaural", **options))
+        known = _talker(analyze(video, progress=progress, without=["binaural"], **options))
     else:
         known = read_positions(Path(positions), recording)
     features = _listen(recording, chosen.channels, progress)

@@ -20,22 +20,24 @@ METHODS = ("temporal", "windows", "windows-paper")
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    start: float = 0.0  # seconds
+    """`talkspot.pipeline.keywords` says what each means."""
+
+    start: float = 0.0
     end: float | None = None
-    people: int | None = None  # how many there are, silent and unseen ones included
-    faces: Path | str | None = None  # an AVA CSV of face tracks, scored in place of the detected ones
-    video_id: str | None = None  # what that file calls the video, if not its file name
-    audio: Sequence[Path | str] = ()  # sound in files of its own, one for each microphone
-    audio_offset: float = 0.0  # the time in the video at which those files start
-    audio_track: int | None = None  # counting from 0
-    channels: tuple[int, int] = (0, 1)  # the left and right of the pair that gives direction
+    people: int | None = None
+    faces: Path | str | None = None
+    video_id: str | None = None
+    audio: Sequence[Path | str] = ()
+    audio_offset: float = 0.0
+    audio_track: int | None = None
+    channels: tuple[int, int] = (0, 1)
     calibration: Path | str | None = None
     method: str = "temporal"
-    window: float = 0.4  # seconds, for the two window methods
-    without: Collection[str] = ()  # cues to leave out
-    also: Collection[str] = ()  # cues to use that are off by default
-    models: Path | str | None = None  # the networks' folder
-    providers: Sequence[str] = ()  # ONNX Runtime's execution providers
+    window: float = 0.4
+    without: Collection[str] = ()
+    also: Collection[str] = ()
+    models: Path | str | None = None
+    providers: Sequence[str] = ()
     threads: int | None = None
 
     def __post_init__(self) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from filelock import FileLock, Timeout
 
@@ -17,6 +17,7 @@ from talkspot.files import write_errors
 from talkspot.pipeline.batch.job import Job, Outcome
 from talkspot.pipeline.batch.plan import find_videos, result_folders
 from talkspot.pipeline.batch.workers import locally, on_cluster
+from talkspot.pipeline.keywords import BatchOptions
 from talkspot.pipeline.options import Options
 from talkspot.progress import Progress, silent
 from talkspot.result.outputs import RECORD, Outputs, Record, check_named
@@ -36,12 +37,19 @@ def batch(
     scheduler: str | None = None,
     force: bool = False,
     progress: Progress = silent,
-    **options: Any,
+    **options: Unpack[BatchOptions],
 ) -> list[Outcome]:
-    """Analyse files and folders of videos into `output`, and return the rows of its summary.csv.
+    """Analyse many videos, and return the rows of summary.csv. A video that fails does not raise: its row says why.
 
-    A video that fails does not raise: its row says why. `scheduler` is the address of a Dask cluster. The options
-    are those of `analyze`; `threads` counts all the workers together, or on a cluster those of one job.
+    Args:
+        inputs: Videos, and folders to search for them.
+        output: The folder for summary.csv and a result folder for each video.
+        workers: The most videos at a time; by default one for each thread.
+        scheduler: The address of a Dask cluster to run on.
+        force: Replace a summary.csv that was edited, and keep no copy of changed files in results that are redone.
+        progress: Called with the stage's name, how much of it is done, and its total.
+        **options: Those of `analyze`, for every video; `BatchOptions` explains each. `threads` counts all the workers
+            together, or on a cluster those of one job.
     """
     chosen, root = _for_any_video(Options(**options)), Path(output).absolute()
     if workers is not None and (workers < 1 or scheduler):

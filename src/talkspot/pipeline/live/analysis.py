@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from talkspot import demo
 from talkspot.clock import FRAME_RATE, SAMPLE_RATE, frames_in
@@ -21,6 +20,7 @@ from talkspot.media.picture import Picture
 from talkspot.media.probe import probe
 from talkspot.media.recording import Recording
 from talkspot.media.samples import Samples
+from talkspot.pipeline.keywords import FeedOptions, LiveOptions
 from talkspot.pipeline.live.lines import Line, event
 from talkspot.pipeline.live.pace import Load, Pace
 from talkspot.pipeline.live.record import Record
@@ -39,7 +39,6 @@ HOP, REVIEW_HOP = 6, 60  # frames from one window to the next, short and long
 HURRIED = 4  # times fewer windows
 FROZEN = 3.0  # seconds by which the sound may run ahead before the last picture is taken to stay
 GLANCE = 1.0  # seconds between the pictures that keep the tracks alive while skipping
-OPTIONS = ("people", "audio_track", "channels", "calibration", "without", "also", "models", "providers")
 
 
 class Setup:
@@ -52,10 +51,11 @@ class Setup:
         force: bool,
         progress: Progress,
         warn: Warn,
-        options: dict[str, Any],
+        options: FeedOptions,
     ) -> None:
-        for name in options.keys() - OPTIONS:
-            raise TalkspotError(f"a live run has no option {name!r}; there are lag, {', '.join(OPTIONS)}")
+        known = LiveOptions.__annotations__
+        for name in options.keys() - known.keys():
+            raise TalkspotError(f"a live run has no option {name!r}; there are lag, {', '.join(known)}")
         if not 0 <= lag <= LONGEST_LAG:
             raise TalkspotError(f"the lag must be from 0 to {LONGEST_LAG:g} seconds, not {lag:g}")
         self.options, self.output, self.lag, self._warn = Options(**options), output, frames_in(lag), warn

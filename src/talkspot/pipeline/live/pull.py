@@ -4,11 +4,12 @@ import time
 import warnings
 from collections.abc import Generator
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from talkspot.media.damage import Warn
 from talkspot.media.live.reader import open_live
 from talkspot.media.live.sources import live_sources
+from talkspot.pipeline.keywords import LiveOptions
 from talkspot.pipeline.live.analysis import LAG, Analysis, Setup
 from talkspot.pipeline.live.lines import Line
 from talkspot.pipeline.threads import single_threaded_libraries
@@ -24,12 +25,19 @@ def stream(
     force: bool = False,
     progress: Progress = silent,
     warn: Warn = warnings.warn,
-    **options: Any,
+    **options: Unpack[LiveOptions],
 ) -> Generator[Line, None, None]:
     """The lines of `talkspot live`, as dictionaries, each as soon as it is decided.
 
-    `source` is a file, "-" for standard input, an address such as "rtsp://...", or "camera" or "camera:NAME".
-    With `output`, a result folder is written when the source ends, or when this generator is closed or interrupted.
+    Args:
+        source: A file, "-" for standard input, an address such as "rtsp://...", or "camera" or "camera:NAME".
+        output: A result folder to write when the source ends, or when this generator is closed or interrupted.
+        microphone: The one that goes with a camera; by default the system's own.
+        lag: The seconds that each decision looks ahead, from 0 to 10.
+        force: Write to `output` even if it holds another result, and keep no copy of that.
+        progress: Called with the stage's name, how much of it is done, and its total, while networks are fetched.
+        warn: Called with each warning.
+        **options: Those of `analyze` that suit a live run. `LiveOptions` explains each.
     """
     realtime = bool(live_sources(source, microphone))
     setup = Setup(output, lag, force, progress, warn, options)

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self, Unpack
 
 from talkspot.arrays import Array
 from talkspot.clock import SAMPLE_RATE
@@ -14,6 +14,7 @@ from talkspot.media.damage import Warn
 from talkspot.media.feed import NAME, Feed
 from talkspot.media.picture import Picture
 from talkspot.media.samples import Samples
+from talkspot.pipeline.keywords import FeedOptions
 from talkspot.pipeline.live.analysis import LAG, Analysis, Setup
 from talkspot.pipeline.live.lines import Line
 from talkspot.pipeline.threads import single_threaded_libraries
@@ -26,7 +27,21 @@ class LiveFeed:
     """Give it frames and samples as they come. Each call returns the lines of `talkspot live` that it has decided.
 
     Timestamps are seconds on any one clock, and the lines' times count from the first, which is kept as `origin`.
-    With `realtime` false nothing is ever shed, as for frames from a file. Call it from one thread at a time.
+    Call it from one thread at a time.
+
+    Args:
+        width: Of the frames, in pixels.
+        height: Of the frames, in pixels.
+        sample_rate: Of the samples, in Hz.
+        channels: How many the samples have.
+        output: A result folder to write on closing.
+        order: Of the frames' colours.
+        realtime: Whether to shed work on falling behind. Pass False where the frames can wait, as from a file.
+        lag: The seconds that each decision looks ahead, from 0 to 10.
+        force: Write to `output` even if it holds another result, and keep no copy of that.
+        progress: Called with the stage's name, how much of it is done, and its total, while networks are fetched.
+        warn: Called with each warning.
+        **options: Those of `analyze` that suit a live run. `FeedOptions` explains each.
     """
 
     def __init__(
@@ -43,7 +58,7 @@ class LiveFeed:
         force: bool = False,
         progress: Progress = silent,
         warn: Warn = warnings.warn,
-        **options: Any,
+        **options: Unpack[FeedOptions],
     ) -> None:
         self._feed = Feed(width, height, sample_rate, channels, order=order)
         setup = Setup(output, lag, force, progress, warn, options)
