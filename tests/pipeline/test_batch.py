@@ -36,7 +36,7 @@ def test_bad_files_and_dead_workers_are_recorded_and_a_rerun_does_only_what_is_l
     poison = excerpt(videos / "poison.mp4", 3)
     (videos / "notes.txt").touch()
     with monkeypatch.context() as patch:
-        patch.syspath_prepend(killer(tmp_path / "killer", "poison", once=False))
+        patch.setenv("PYTHONPATH", str(killer(tmp_path / "killer", "poison", once=False)), prepend=os.pathsep)
         ended = CliRunner().invoke(app, ["batch", str(videos), str(first), "-o", str(root), "--threads", "1"])
     assert ended.exit_code == 1
     rows = {os.path.normpath(root / row["video"]): row for row in summary(root)}
@@ -46,7 +46,7 @@ def test_bad_files_and_dead_workers_are_recorded_and_a_rerun_does_only_what_is_l
         str(first): "done",
         str(second): "done",
     }
-    assert "signal 9" in rows[str(poison)]["error"] and "bad.mov" in rows[str(bad)]["error"]
+    assert "died each time" in rows[str(poison)]["error"] and "bad.mov" in rows[str(bad)]["error"]
     assert rows[str(first)]["result"] == "'=talk.talkspot"
     for video in (first, second):
         result, row = talkspot.load(root / rows[str(video)]["result"][1:]), rows[str(video)]
@@ -95,6 +95,28 @@ def test_face_tracks_are_applied_only_to_the_video_that_they_name(tmp_path):
     assert own.status == "done" and "is about 'a', not 'b'" in other.error
     files = filter(os.path.isfile, (tmp_path / "out").rglob("*"))
     assert [path for path in files if str(tmp_path) in path.read_text()] == []
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_the_workers_of_a_script_without_a_main_guard_end_with_it(tmp_path, ending):
+    """A worker holds the script's standard output, so that closes only when all of them are gone."""
+    (script := tmp_path / "script.py").write_text(
+        "import signal, sys, talkspot\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "talkspot.batch(sys.argv[1], sys.argv[2], threads=2, progress=lambda _, done, __: done and print(flush=True))"
+    )
+    for name in "abcd":
+        excerpt(tmp_path / "videos" / f"{name}.mp4", 19 if name == "a" else 0.4)
+    with subprocess.Popen(
+        [sys.executable, script, "videos", "out"],
+        cwd=tmp_path,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+    ) as process:
+        assert process.stdout.readline()
+        process.send_signal(ending)
+        process.communicate(timeout=120)
+    assert not (tmp_path / "out" / "a.talkspot").exists()
 
 
 def test_a_job_is_redone_only_for_new_content_new_options_or_a_broken_result(tmp_path):

@@ -9,7 +9,6 @@ from talkspot.errors import TalkspotError
 from talkspot.files import replacing
 from talkspot.pipeline.options import Options
 from talkspot.pipeline.save import views
-from talkspot.progress import Progress, silent
 from talkspot.result.folder import relink
 from talkspot.result.outputs import digest
 from talkspot.result.paths import names_only, relative_path, remember_place
@@ -42,7 +41,7 @@ class Job:
         return Outcome(self.video, "failed", error=" ".join(f"{self.video}: {cause}".splitlines()))
 
 
-def run(job: Job, progress: Progress = silent) -> Outcome:
+def run(job: Job) -> Outcome:
     """Never raises: whatever goes wrong is this video's outcome. Running it twice does no harm."""
     try:
         if not job.folder.parent.is_dir():
@@ -50,7 +49,7 @@ def run(job: Job, progress: Progress = silent) -> Outcome:
         if _is_done(job):
             _follow_video(job)
             return replace(_outcome(job), status="skipped")
-        _analyse(job, progress)
+        _analyse(job)
         return _outcome(job)
     except TalkspotError as error:
         return Outcome(job.video, "failed", error=str(error))
@@ -58,12 +57,12 @@ def run(job: Job, progress: Progress = silent) -> Outcome:
         return job.failed(f"the analysis broke off with {type(error).__name__}: {error}")
 
 
-def _analyse(job: Job, progress: Progress) -> None:
+def _analyse(job: Job) -> None:
     from talkspot.pipeline.analyze import analyze
 
     job.options.recording(job.video)  # refuses a bad file before all of it is read
     receipt = {"options": _options(job), "stamps": _stamps(job), "digests": _digests(job)}
-    result = analyze(job.video, job.folder, force=job.force, progress=progress, **vars(job.options))
+    result = analyze(job.video, job.folder, force=job.force, **vars(job.options))
     _write_receipt(job, receipt | {"result": [result.source.fingerprint, result.settings]})
 
 

@@ -1,14 +1,15 @@
 """Where the jobs of a batch run: in processes on this machine, or on a Dask cluster."""
 
 import os
-import pickle
-import subprocess
-import sys
+import signal
 import threading
 from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import BrokenExecutor, Future, as_completed
 from contextlib import suppress
-from queue import SimpleQueue
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection, wait
+
+from joblib.externals.loky import ProcessPoolExecutor
 
 from talkspot.errors import TalkspotError
 from talkspot.extras import import_extra
@@ -17,102 +18,50 @@ from talkspot.pipeline.threads import NO_POOLS
 
 ATTEMPTS = 2  # a process may die by chance, as when memory runs short; the next one resumes its work
 
-# Not multiprocessing, which would run the caller's script again in each worker. Ctrl-C is for the parent to handle.
-_WORKER = (
-    "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
-    "from talkspot.pipeline.batch.workers import serve; serve()"
-)
-
 
 def locally(jobs: Sequence[Job], count: int) -> Generator[Outcome, None, None]:
-    """The outcomes as they come. Closing this ends the processes."""
-    workers, idle = [_Worker() for _ in range(count)], SimpleQueue[_Worker]()
-    for worker in workers:
-        idle.put(worker)
+    """The outcomes as they come. Closing this ends the processes.
 
-    def hand_out(job: Job) -> Outcome:
-        worker = idle.get()
-        try:
-            return worker.run(job)
-        finally:
-            idle.put(worker)
-
-    with ThreadPoolExecutor(count) as waiters:
-        try:
-            for future in as_completed([waiters.submit(hand_out, job) for job in jobs]):
-                yield future.result()
-        finally:
-            waiters.shutdown(wait=False, cancel_futures=True)
-            for worker in workers:
-                worker.dismiss()
-            waiters.shutdown()
-            for worker in workers:
-                worker.bury()
-
-
-class _Worker:
-    """A process that takes one job after another. One that dies takes no other job with it, and is replaced."""
-
-    def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
-        self._dismissed = False
-        self._lock = threading.Lock()
-
-    def run(self, job: Job) -> Outcome:
-        status = 0
-        for _ in range(ATTEMPTS):
-            with self._lock:
-                if self._dismissed:
-                    break
-                process = self._process = self._process or _start()
-            assert process.stdin and process.stdout
-            with suppress(OSError, EOFError, pickle.UnpicklingError):
-                pickle.dump(job, process.stdin)
-                process.stdin.flush()
-                while (outcome := pickle.load(process.stdout)) is None:
-                    pass
-                return outcome
-            status = self.bury()
-        how = f"signal {-status}" if status < 0 else f"status {status}"
-        return job.failed(f"its worker died each time, the last with {how}; the file is damaged, or memory ran out")
-
-    def dismiss(self) -> None:
-        with self._lock:
-            self._dismissed = True
-            if self._process:
-                self._process.kill()
-
-    def bury(self) -> int:
-        """The exit status of the process, which has ended."""
-        with self._lock:
-            process, self._process = self._process, None
-        if process is None:
-            return 0
-        with suppress(OSError), process:  # closes its pipes and waits
-            pass
-        return process.wait()
+    loky, unlike multiprocessing, does not run the caller's script again in each worker. A worker's death fails all the
+    jobs of its pool, so each worker has a pool of its own.
+    """
+    waiting, idle = [(job, 1) for job in reversed(jobs)], list[ProcessPoolExecutor]()
+    running: dict[Future[Outcome], tuple[ProcessPoolExecutor, Job, int]] = {}
+    watched, held = Pipe(duplex=False)
+    try:
+        while waiting or running:
+            while waiting and len(running) < count:
+                pool = (
+                    idle.pop()
+                    if idle
+                    else ProcessPoolExecutor(1, initializer=_start, initargs=(watched,), env=NO_POOLS)
+                )
+                with suppress(BrokenExecutor):  # its worker died while it had no job
+                    running[pool.submit(run, waiting[-1][0])] = pool, *waiting[-1]
+                    waiting.pop()
+            pool, job, attempt = running.pop(done := next(as_completed(running)))
+            if not isinstance(done.exception(), BrokenExecutor):
+                idle.append(pool)
+                yield done.result()
+            elif attempt < ATTEMPTS:
+                waiting.append((job, attempt + 1))
+            else:
+                yield job.failed("its worker died each time; the file is damaged, or memory ran out")
+    finally:
+        held.close()
+        for pool in (*idle, *(pool for pool, _, _ in running.values())):
+            pool.shutdown()
 
 
-def _start() -> "subprocess.Popen[bytes]":
-    environment = os.environ | NO_POOLS | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-    command = [sys.executable, "-P", "-c", _WORKER]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+def _start(watched: Connection) -> None:
+    """Leave Ctrl-C to the parent, and end when the parent closes the pipe or is killed."""
 
+    def end_with_parent() -> None:
+        wait([watched])
+        os._exit(0)
 
-def serve() -> None:
-    """A worker's life: jobs come on standard input, and outcomes go to standard output."""
-    answers = os.dup(1)
-    os.dup2(2, 1)  # what a library prints must not get among them
-
-    with suppress(EOFError, BrokenPipeError), open(answers, "wb") as parent:  # noqa: PTH123
-
-        def tell(outcome: Outcome | None) -> None:
-            pickle.dump(outcome, parent)
-            parent.flush()
-
-        while True:
-            # Telling the parent nothing now and then is how the worker notices that the parent was killed.
-            tell(run(pickle.load(sys.stdin.buffer), lambda *_: tell(None)))
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def on_cluster(jobs: Sequence[Job], address: str) -> Generator[Outcome, None, None]:
