@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import av
 import numpy as np
+from av.stream import Disposition
 
 RATE = 48_000
 TICK = Fraction(1, 90_000)
@@ -102,6 +103,21 @@ def write(
                 container.mux(waiting.pop(0))
         container.mux(video.encode(None) + waiting)
     return path
+
+
+def write_tracks(source, path, sounds, rate=RATE, codec="aac", disposition=None, **tags):
+    """The source's picture with these sound tracks. The first is the default; the tags are those of the second."""
+    sounds = [np.atleast_2d(sound) for sound in sounds]
+
+    def extras(container, _):
+        streams = [add_sound(container, sound, rate, codec) for sound in sounds]
+        streams[0].disposition, streams[0].metadata["language"] = Disposition.default, "eng"
+        streams[1].disposition = disposition or Disposition(0)
+        streams[1].metadata.update(tags)
+        packets = [packet for track in zip(streams, sounds, strict=True) for packet in encode_sound(*track)]
+        return sorted(packets, key=lambda packet: packet.pts)
+
+    return write(source, path, sound=[], extras=extras)
 
 
 def write_sound(path, sound, rate=RATE, codec="pcm_s16le"):

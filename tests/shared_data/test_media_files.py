@@ -19,7 +19,7 @@ READABLE = {  # displayed size, channels, pictures, time of the first
     "iphone_rotated_h264.mov": (720, 1280, 1, 14, 0),
     "phone_rotated_vfr.mov": (480, 640, 1, 25, 0),
     "ts_no_initial_keyframe.ts": (626, 352, 2, 15, 2.136),
-    "two_audio_tracks.mp4": (768, 576, 2, 114, 0),
+    "two_audio_tracks.mp4": (768, 576, 4, 114, 0),  # its two stereo tracks take turns
     "video_starts_after_audio_5.1.mp4": (1080, 1920, 6, 45, 0.083),
 }
 REFUSED = {"no_audio.mp4": "no sound", "vfr_yuv444_no_audio.mp4": "no sound", "no_video.mp4": "no picture"}

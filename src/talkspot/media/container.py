@@ -116,12 +116,12 @@ def sound_stream(container: InputContainer, name: object, track: int | None = No
     if not streams:
         raise TalkspotError(f"{name}: has no sound")
     if track is None:
-        stream = max(streams, key=lambda stream: (_is_readable(stream), _is_default(stream)))
+        stream = max(streams, key=lambda stream: (is_readable(stream), _is_default(stream)))
     elif 0 <= track < len(streams):
         stream = streams[track]
     else:
         raise TalkspotError(f"{name}: has no sound track {track}; it has {len(streams)}, numbered from 0")
-    if not _is_readable(stream):
+    if not is_readable(stream):
         raise TalkspotError(f"{name}: the sound track is empty, or in a format that cannot be decoded")
     check_sound(name, *sound_form(stream))
     return stream
@@ -148,5 +148,5 @@ def _is_default(stream: av.stream.Stream) -> bool:
     return Disposition.default in stream.disposition
 
 
-def _is_readable(stream: av.AudioStream) -> bool:
+def is_readable(stream: av.AudioStream) -> bool:
     return bool(stream.codec_context and all(sound_form(stream)))

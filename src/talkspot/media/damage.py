@@ -1,6 +1,7 @@
 """Telling the user which parts of a recording could not be read."""
 
 from collections.abc import Callable
+from typing import Self
 
 Warn = Callable[[str], None]
 
@@ -17,6 +18,11 @@ class Damage:
         self._told = 0
         self._remarks: set[str] = set()
         self._cut: float | None = None
+
+    @classmethod
+    def unreported(cls) -> Self:
+        """For a quick look at a file. The pass that reads its content reports the damage."""
+        return cls("", lambda _: None)
 
     def note(self, start: float, stop: float) -> None:
         if stop < self._start:

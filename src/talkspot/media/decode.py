@@ -119,7 +119,9 @@ def _sound(
         )
         end = min((time for time in (end, recording.duration) if time is not None), default=None)
     else:
-        blocks = _read_sound(recording.path, recording.audio_track, 0.0, rate, start, damage[recording.path])
+        path, tracks = recording.path, recording.joined_tracks or [recording.audio_track]
+        sources = [_read_sound(path, track, 0.0, rate, start, damage[path]) for track in tracks]
+        blocks = side_by_side(sources) if recording.joined_tracks else sources[0]
     stop = np.inf if end is None else round(end * rate)
     for block in blocks:
         if (last := min(block.stop, stop)) > block.start:

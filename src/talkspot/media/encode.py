@@ -71,8 +71,9 @@ class Encoder:
             context.color_trc = frame.color_trc
 
         self.sample_rate = 44_100 if source.sample_rate == 44_100 else 48_000
-        # Microphones in a file each, or in a layout that players do not know, have no left and right.
-        self._channels = source.channels if source.channels in _LAYOUTS and len(source.audio_files) < 2 else 1
+        # Microphones in a file or a track each, or in a layout that players do not know, have no left and right.
+        apart = len(source.audio_files) > 1 or source.joined_tracks
+        self._channels = source.channels if source.channels in _LAYOUTS and not apart else 1
         self._layout = _LAYOUTS[self._channels]
         self._audio = container.add_stream("aac", self.sample_rate, layout=self._layout)
         self._audio.codec_context.bit_rate, self._samples = BITS_PER_CHANNEL * self._channels, 0

@@ -8,12 +8,21 @@ import av
 from av.container import InputContainer
 
 from talkspot.errors import TalkspotError
-from talkspot.media.container import frame_rate, kind_of, open_file, origin, sound_form, sound_stream, video_stream
+from talkspot.media.container import (
+    frame_rate,
+    kind_of,
+    open_file,
+    origin,
+    sound_form,
+    sound_stream,
+    video_stream,
+)
 from talkspot.media.damage import Damage
 from talkspot.media.decode import read_pictures
 from talkspot.media.limits import LONGEST_SIDE, check_duration, check_sound
 from talkspot.media.packets import Demuxer
 from talkspot.media.recording import Recording
+from talkspot.media.tracks import Choice, choose_tracks
 
 FINGERPRINT_PIECES, PIECE_BYTES = 256, 65_536
 
@@ -34,14 +43,17 @@ def probe(
     with open_file(path) as container:
         rate = frame_rate(video_stream(container, path))
         tracks = container.streams.audio
-        if not audio_files:
-            stream = sound_stream(container, path, audio_track)
-            audio_track, (channels, sample_rate) = tracks.index(stream), sound_form(stream)
+        choice = Choice([0 if audio_files else tracks.index(sound_stream(container, path, audio_track))], [])
         duration = _duration(container, path)
-    check_duration(path, duration)
-    if audio_files:
-        channels, sample_rate = _probe_sound_files(audio_files, audio_offset, duration)
-    first = next(read_pictures(path, None, 0.0, None, 1, _unheeded(path)), None)
+        check_duration(path, duration)
+        if audio_files:
+            channels, sample_rate = _probe_sound_files(audio_files, audio_offset, duration)
+        else:
+            if audio_track is None:
+                choice = choose_tracks(path, tracks, choice.used[0], duration)
+            counts, rates = zip(*(sound_form(tracks[track]) for track in choice.used), strict=True)
+            channels, sample_rate = sum(counts), max(rates)
+    first = next(read_pictures(path, None, 0.0, None, 1, Damage.unreported()), None)
     if first is None:
         raise TalkspotError(
             f"{path}: has no picture that can be decoded: it is damaged, or over {LONGEST_SIDE} pixels a side"
@@ -55,10 +67,12 @@ def probe(
         sample_rate=sample_rate,
         channels=channels,
         fingerprint=fingerprint(path),
-        audio_track=audio_track or 0,
+        audio_track=choice.used[0],
         audio_tracks=len(tracks),
         audio_files=tuple(file.absolute() for file in audio_files),
         audio_offset=audio_offset,
+        joined_tracks=tuple(choice.used) if len(choice.used) > 1 else (),
+        doubtful_tracks=tuple(choice.doubtful),
     )
 
 
@@ -79,7 +93,7 @@ def _duration(container: InputContainer, path: Path) -> float:
     kind = kind_of(container)
     if container.duration and (kind in ("wav", "flac") or (kind in ("mov", "matroska") and origin(container) < 0.1)):
         return container.duration / av.time_base
-    demuxer = Demuxer(container, [*container.streams.video, *container.streams.audio], _unheeded(path), path)
+    demuxer = Demuxer(container, [*container.streams.video, *container.streams.audio], Damage.unreported(), path)
     for _ in demuxer:
         pass
     return round(demuxer.reach - demuxer.zero, 6)
@@ -96,8 +110,3 @@ def _probe_sound_files(paths: Sequence[Path], offset: float, video_duration: flo
             if not -_duration(container, path) < offset < video_duration:
                 raise TalkspotError(f"{path}: with an offset of {offset:g} s, none of it falls within the video")
     return channels, sample_rate
-
-
-def _unheeded(path: Path) -> Damage:
-    """Damage is for the pass that reads the content to report."""
-    return Damage(path, lambda _: None)

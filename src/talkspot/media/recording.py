@@ -14,7 +14,17 @@ class Recording:
     sample_rate: int  # of the sound as stored
     channels: int
     fingerprint: str  # changes when the content does
-    audio_track: int = 0  # which of the file's sound tracks is read, counting from 0
+    audio_track: int = 0  # which of the file's sound tracks is read, counting from 0; the first, if several are
     audio_tracks: int = 1
     audio_files: tuple[Path, ...] = ()  # sound recorded apart, read in place of the video's own
     audio_offset: float = 0.0  # the time in the video at which those files start
+    joined_tracks: tuple[int, ...] = ()  # where several sound tracks are read side by side, all of them
+    doubtful_tracks: tuple[int, ...] = ()  # left out, though they may be microphones
+
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            f"{self.path.name}: sound track {track} was left out: it has sound of its own, but may be a dub, a "
+            f"commentary or music. --audio-track {track} analyses it alone; --audio joins tracks saved as files"
+            for track in self.doubtful_tracks
+        ]

@@ -129,7 +129,7 @@ class _Analysis:
         binaural, voice = self.assembly.cues["binaural"], self.assembly.cues["voice"]
         if self.settings.windows and voice.used and not binaural.used:  # silence needs no direction
             raise TalkspotError(f"{path}: the window method needs the sound's direction, but {binaural.note}")
-        warnings = [*(self.faces.warnings if self.faces else ()), *self.damage]
+        warnings = [*self.recording.warnings, *(self.faces.warnings if self.faces else ()), *self.damage]
         if self.most_faces >= MAX_FACES and not self.faces:
             warnings.append(f"{path}: shows {MAX_FACES} faces at once, which is the limit; any more are left out")
         people = self.assembly.people(self.registry)

@@ -63,6 +63,8 @@ def open_live(
     sources = live_sources(source, microphone)
     if not sources:
         recording = probe(source, audio_track=audio_track)
+        for warning in recording.warnings:
+            warn(warning)
         yield Live(recording, True, decode(recording, threads=threads, warn=warn))
         return
     with closing(_Readers(sources, audio_track, threads, warn)) as readers:
