@@ -136,6 +136,8 @@ def test_a_job_is_redone_only_for_new_content_new_options_or_a_broken_result(tmp
     assert status() == "done"
     assert status(without="voice") == "done"
     assert result_folders([tmp_path / "other" / "talk.mp4"], tmp_path) != [folder]
+    (folder / "result.json").write_text((folder / "result.json").read_text()[:200])
+    assert [(row.status, row.result) for row in batch(video, tmp_path, threads=1)] == [("done", folder)]
 
 
 def test_folders_are_searched_once_for_videos_alone(tmp_path):

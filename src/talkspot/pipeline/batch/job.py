@@ -46,7 +46,7 @@ def run(job: Job) -> Outcome:
     try:
         if not job.folder.parent.is_dir():
             return job.failed(f"this worker cannot see {job.folder.parent}; all need the same storage at the same path")
-        if _is_done(job):
+        if is_done(job, reread=True):
             _follow_video(job)
             return replace(_outcome(job), status="skipped")
         _analyse(job)
@@ -74,8 +74,8 @@ def _follow_video(job: Job) -> None:
     remember_place(job.video, saved["fingerprint"])
 
 
-def _is_done(job: Job) -> bool:
-    """Files whose size and times are as they were are not read. One that was only copied or touched is the same."""
+def is_done(job: Job, *, reread: bool) -> bool:
+    """Files with their old size and times are unchanged. With `reread`, others are read to see if only touched."""
     try:
         receipt, (result, _) = names_only(json.loads((job.folder / RECEIPT).read_bytes())), read_outline(job.folder)
         whole = all(stored(job.folder, name).is_file() for name in (FRAMES, RTTM, REPORT))
@@ -83,7 +83,7 @@ def _is_done(job: Job) -> bool:
         if not whole or not ours or receipt["options"] != _options(job):
             return False
         if receipt["stamps"] != (stamps := _stamps(job)):
-            if receipt["digests"] != _digests(job):
+            if not reread or receipt["digests"] != _digests(job):
                 return False
             _write_receipt(job, receipt | {"stamps": stamps})
     except (OSError, ValueError, KeyError, TypeError, TalkspotError):

@@ -15,7 +15,7 @@ from talkspot.errors import TalkspotError
 from talkspot.media.recording import Recording
 from talkspot.pipeline.batch.job import Outcome
 from talkspot.result.source import fingerprint
-from talkspot.result.storage import SUMMARY, is_result, read_outline
+from talkspot.result.storage import SUMMARY, read_outline
 
 VIDEO_SUFFIX = re.compile(
     r"\.(3g[2p]|asf|avi|dv|f4v|flv|m2ts?|m4v|mkv|mov|mp4|mpe?g|m?ts|mxf|ogv|qt|vob|webm|wmv)", re.IGNORECASE
@@ -55,8 +55,11 @@ def _search(top: Path, failures: list[Outcome]) -> Iterator[Path]:
 
 def result_folders(videos: Sequence[Path], root: Path) -> list[Path]:
     """The folder that has each video's result, or else NAME.talkspot, or NAME-CODE.talkspot where that is taken."""
-    folders = _earlier_folders(videos, root)
-    taken = {_as_disks_compare(folder.name) for folder in root.glob("*.talkspot") if is_result(folder)}
+    sources: dict[Path, Recording] = {}
+    for folder in sorted(root.glob("*.talkspot")):
+        with suppress(TalkspotError):  # `save` refuses a folder that is no result, and keeps a damaged one
+            sources[folder] = read_outline(folder)[0].source
+    folders, taken = _earlier_folders(videos, sources), {_as_disks_compare(folder.name) for folder in sources}
     for video in videos:
         if video not in folders:
             stem, place = _stem(video), os.fsencode(os.path.realpath(video))
@@ -67,13 +70,11 @@ def result_folders(videos: Sequence[Path], root: Path) -> list[Path]:
     return [folders[video] for video in videos]
 
 
-def _earlier_folders(videos: Sequence[Path], root: Path) -> dict[Path, Path]:
+def _earlier_folders(videos: Sequence[Path], earlier: dict[Path, Recording]) -> dict[Path, Path]:
     """Results of a video with the same name, matched by content and place, then by content, then by place."""
     sources: dict[str, dict[Path, Recording]] = defaultdict(dict)
-    for folder in sorted(root.glob("*.talkspot")):
-        with suppress(TalkspotError):
-            source = read_outline(folder)[0].source
-            sources[source.path.name][folder] = source
+    for folder, source in earlier.items():
+        sources[source.path.name][folder] = source
     namesakes, content = Counter(video.name for video in videos), cache(fingerprint)
     matches = []
     for video in videos:

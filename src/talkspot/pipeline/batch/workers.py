@@ -13,7 +13,7 @@ from joblib.externals.loky import ProcessPoolExecutor
 
 from talkspot.errors import TalkspotError
 from talkspot.extras import import_extra
-from talkspot.pipeline.batch.job import Job, Outcome, run
+from talkspot.pipeline.batch.job import Job, Outcome, is_done, run
 from talkspot.pipeline.threads import NO_POOLS
 
 ATTEMPTS = 2  # a process may die by chance, as when memory runs short; the next one resumes its work
@@ -25,7 +25,12 @@ def locally(jobs: Sequence[Job], count: int) -> Generator[Outcome, None, None]:
     loky, unlike multiprocessing, does not run the caller's script again in each worker. A worker's death fails all the
     jobs of its pool, so each worker has a pool of its own.
     """
-    waiting, idle = [(job, 1) for job in reversed(jobs)], list[ProcessPoolExecutor]()
+    waiting, idle = list[tuple[Job, int]](), list[ProcessPoolExecutor]()
+    for job in reversed(jobs):
+        if is_done(job, reread=False):
+            yield run(job)  # not worth starting a worker for
+        else:
+            waiting.append((job, 1))
     running: dict[Future[Outcome], tuple[ProcessPoolExecutor, Job, int]] = {}
     watched, held = Pipe(duplex=False)
     try:
