@@ -94,7 +94,7 @@ def test_work_is_shed_and_said_so_when_the_source_runs_away(tmp_path, monkeypatc
     for module in (analysis, push):
         monkeypatch.setattr(module, "time", clock)
     monkeypatch.setattr(analysis.Windows, "decide", slow)
-    monkeypatch.setattr(analysis.Setup, "rehearse", lambda _: None)
+    monkeypatch.setattr(analysis.Setup, "warm_up", lambda _: None)
     lines, warnings = [], []
     with LiveFeed(640, 360, SAMPLE_RATE, 2, tmp_path, order="rgb", warn=warnings.append) as feed:
         for time, data in clip(12):

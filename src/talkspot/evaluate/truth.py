@@ -1,4 +1,4 @@
-"""The kind of truth decides the measure."""
+"""Recognising the kind of a label file, and scoring with its measure."""
 
 import re
 from pathlib import Path

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def to_pandas(result: Result, rows: Literal["turns", "frames"] = "turns") -> "DataFrame":
-    """A row per turn, as in the csv export, or a row per person present per frame, as in frames.csv."""
+    """`result` as a table. `rows` is "turns" for the csv export's rows, or "frames" for those of frames.csv."""
     pandas = import_extra("pandas", "notebook")
     if rows == "turns":
         return pandas.DataFrame(turn_rows(result), columns=TurnRow._fields).astype({"gap": float})
@@ -45,7 +45,12 @@ def to_annotation(result: Result) -> "Annotation":
 
 
 def plot_timeline(result: Result, axes: "Axes | None" = None) -> "Axes":
-    """A lane per person: solid where they speak on screen, hatched where unseen, and grey where they only listen."""
+    """A lane per person: solid where they speak on screen, hatched where unseen, and grey where they only listen.
+
+    Args:
+        result: What to draw.
+        axes: Where to draw it; by default in a new figure.
+    """
     if axes is None:
         size = 10, 1.3 + 0.4 * len(result.people)
         _, axes = import_extra("matplotlib.pyplot", "notebook").subplots(figsize=size, layout="constrained")

@@ -1,4 +1,4 @@
-"""Files of labels often cover a whole corpus."""
+"""Picking one video's rows from a file of labels, which may cover a whole corpus."""
 
 import unicodedata
 from collections.abc import Iterable

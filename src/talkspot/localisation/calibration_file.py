@@ -16,13 +16,13 @@ from talkspot.stats.gllim import Gllim
 FORMAT = 1
 _MARK = "talkspot_calibration"  # the array that holds the format's number
 _SCALARS = ("width", "height", "error", "point_error", "typical_variance")
-_BANDS, _OUTSKIRTS = "band_variances", "outskirts"
+_BANDS, _EXTRAPOLATION = "band_variances", "outskirts"
 _MODEL = tuple(field.name for field in fields(Gllim))
 _MOST_BYTES = 8_000_000  # unpacked; the largest real one has a tenth of this
 
 
 def save_calibration(calibration: Calibration, path: Path) -> None:
-    arrays = {name: getattr(calibration, name) for name in (*_SCALARS, _BANDS, _OUTSKIRTS)}
+    arrays = {name: getattr(calibration, name) for name in (*_SCALARS, _BANDS, _EXTRAPOLATION)}
     arrays |= {name: getattr(calibration.model, name).astype(np.float32) for name in _MODEL}
     arrays[_MARK] = FORMAT
     with path.open("wb") as file:
@@ -35,13 +35,13 @@ def load_calibration(path: str | Path, picture: tuple[int, int] | None = None) -
     arrays = _read(path)
     if (version := arrays[_MARK]).shape == () and version > FORMAT:
         raise TalkspotError(f"{path}: was made by a newer talkspot (format {version:g}); upgrade, or calibrate again")
-    if not _sound(arrays):
+    if not _is_valid(arrays):
         raise TalkspotError(f"{path}: is a damaged calibration; calibrate again")
     scalars = {name: float(arrays[name]) for name in _SCALARS}
     calibration = Calibration(
         model=Gllim(*(arrays[name] for name in _MODEL)),
         band_variances=arrays[_BANDS],
-        outskirts=DelayExtrapolation(*arrays[_OUTSKIRTS]),
+        outskirts=DelayExtrapolation(*arrays[_EXTRAPOLATION]),
         **scalars,
     )
     if picture is None:
@@ -84,20 +84,20 @@ def _read(path: Path) -> dict[str, Array]:
     return arrays
 
 
-def _sound(arrays: dict[str, Array]) -> bool:
-    if set(arrays) != {_MARK, *_SCALARS, _BANDS, _OUTSKIRTS, *_MODEL} or arrays["centres"].ndim != 2:
+def _is_valid(arrays: dict[str, Array]) -> bool:
+    if set(arrays) != {_MARK, *_SCALARS, _BANDS, _EXTRAPOLATION, *_MODEL} or arrays["centres"].ndim != 2:
         return False
-    pieces, d = arrays["centres"].shape
+    components, d = arrays["centres"].shape
     shapes = dict.fromkeys((_MARK, *_SCALARS), ()) | {
         _BANDS: (len(SUB_BANDS),),
-        _OUTSKIRTS: (len(DelayExtrapolation()),),
-        "proportions": (pieces,),
-        "spreads": (pieces, d, d),
-        "maps": (pieces, ENTRIES.size, d + 1),
+        _EXTRAPOLATION: (len(DelayExtrapolation()),),
+        "proportions": (components,),
+        "spreads": (components, d, d),
+        "maps": (components, ENTRIES.size, d + 1),
         "noise": (ENTRIES.size,),
     }
     return bool(
-        pieces > 0
+        components > 0
         and d in (1, 2)
         and all(arrays[name].shape == shape for name, shape in shapes.items())
         and all(np.isfinite(array).all() for array in arrays.values())

@@ -59,10 +59,10 @@ def calibrate(
     if recording.channels < 2:
         raise TalkspotError(f"{video}: has one channel of sound, and a direction takes two")
     if positions is None:
-        known = _talker(analyze(video, progress=progress, without=["binaural"], **options))
+        known = _speaking_mouths(analyze(video, progress=progress, without=["binaural"], **options))
     else:
         known = read_positions(Path(positions), recording)
-    features = _listen(recording, chosen.channels, progress)
+    features = _binaural_features(recording, chosen.channels, progress)
     progress("Calibrating", 0, None)
     try:
         calibration = learn(features, known, recording.width, recording.height)
@@ -105,7 +105,7 @@ def read_positions(path: Path, recording: Recording) -> Array:
     return known
 
 
-def _talker(result: Result) -> Array:
+def _speaking_mouths(result: Result) -> Array:
     """(T, 2) the mouth of whoever speaks alone and in view, NaN in other frames."""
     active = speaks(result.speaking)
     people, frames = np.nonzero(active & (active.sum(0) == 1) & np.isfinite(result.boxes[..., 0]))
@@ -114,7 +114,7 @@ def _talker(result: Result) -> Array:
     return mouths
 
 
-def _listen(recording: Recording, channels: tuple[int, int], progress: Progress) -> Binaural:
+def _binaural_features(recording: Recording, channels: tuple[int, int], progress: Progress) -> Binaural:
     parts, waiting, start = [], [np.empty((2, 0), np.float32)], 0
     for block in sound(recording):
         progress("Listening", block.stop / SAMPLE_RATE, recording.duration)

@@ -37,7 +37,7 @@ KEPT_DAYS = 7
 
 
 class Checkpoint:
-    """The latest state of one analysis, and an entry for each piece that led to it.
+    """The latest state of one analysis, and an entry for each chunk that led to it.
 
     `given` are objects that every run of the analysis makes for itself. They are referred to, and not stored.
     """
@@ -114,9 +114,9 @@ class Checkpoint:
 
 
 def with_unbroken_sound(items: Iterator[Picture | Samples], unbroken: Iterator[Samples]) -> Iterator[Picture | Samples]:
-    """Items read after a seek, each block of sound preceded by the same as read from the start. A Chunker takes those.
+    """The items that were read after a seek, with each block of sound preceded by that block as read without one.
 
-    AAC fills some bands with random noise, which a seek would change.
+    AAC fills some bands with random noise, which a seek changes. The Chunker keeps the first copy of each sample.
     """
     heard = 0
     for item in items:

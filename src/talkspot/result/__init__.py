@@ -1,4 +1,4 @@
-"""People, turns and frames: the answer, and how it is stored."""
+"""People, turns and frames: a result, and how it is corrected and stored."""
 
 from talkspot.result.corrections import reassign, rename
 from talkspot.result.model import CueUse, Interruption, Person, Result, Turn

@@ -22,7 +22,10 @@ _LONGEST_NAME = 100
 def rename(result: Result, names: Mapping[str, str]) -> Result:
     """Give people, picked by id or name, new names. Those who end up with one name are merged.
 
-    Another person's id as the new name means "the same person as". All changes happen at once, so names can swap.
+    Args:
+        result: What to correct; it is left as it is.
+        names: The new name for each id or name. Another person's id as the new name means "the same person as".
+            All changes happen at once, so names can swap.
     """
     wanted: dict[Person, str] = {}
     for old, new in names.items():
@@ -103,6 +106,13 @@ def reassign(result: Result, source: str, target: str, start: float = 0.0, end: 
     """Move what `source` says between `start` and `end` (seconds) to `target`. Faces stay where they are.
 
     Someone who was never seen and has nothing left to say is dropped.
+
+    Args:
+        result: What to correct; it is left as it is.
+        source: The id or name of the person who was wrongly given the speech.
+        target: The id or name of the person who really spoke.
+        start: Seconds from which speech is moved.
+        end: Seconds up to which it is moved.
     """
     giver, taker = result.person(source), result.person(target)
     if giver is taker:

@@ -1,4 +1,4 @@
-"""frames.csv: a row per person present per frame. Both directions work in blocks, so long videos stay lean."""
+"""frames.csv: a row per person present per frame. Both directions work in blocks, to bound the memory."""
 
 import csv
 import io
@@ -104,7 +104,7 @@ def read_frames(path: Path, people: Sequence[Person], lengths: Sequence[int]) ->
         cues = [name.removeprefix(CUE_PREFIX) for name in header[len(COLUMNS) :]]
         used = list(range(len(header)))
         tables = [np.full((length, len(used)), np.nan, np.float32) for length in lengths]
-        speaking = [np.full(length, np.nan) for length in lengths]  # float32 would tie the confident frames
+        speaking = [np.full(length, np.nan) for length in lengths]  # in float32, frames near 1 could not be ranked
         count = 0
         while lines := file.readlines(_BLOCK_CHARACTERS):
             block = _parse(lines, used, index)
@@ -138,7 +138,9 @@ def _parse(lines: list[str], used: list[int], index: dict[str, int]) -> Array:
     except ValueError as error:
         if isinstance(unknown := error.__cause__, KeyError):
             raise ValueError(f"result.json has no person {unknown}; `talkspot rename` changes names") from error
-        raise ValueError(re.sub(r" (to float64 )?at row \d+", "", str(error))) from error  # it counts from the block
+        raise ValueError(
+            re.sub(r" (to float64 )?at row \d+", "", str(error))
+        ) from error  # numpy's row is not the file's
 
 
 def _filled(person: Person, table: Array, speaking: Array, cues: list[str]) -> Person:

@@ -1,4 +1,4 @@
-"""The answer as data."""
+"""A result and its parts: people, turns and cues."""
 
 import hashlib
 from collections.abc import Iterable

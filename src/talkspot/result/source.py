@@ -1,4 +1,4 @@
-"""The way back from a result to the recording that it was made from."""
+"""Storing a result's recording, and finding its files again."""
 
 import os
 from dataclasses import asdict, is_dataclass, replace

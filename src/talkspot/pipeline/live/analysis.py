@@ -36,9 +36,9 @@ from talkspot.vision.eye import Eye
 
 LAG, LONGEST_LAG = 0.36, 10.0  # seconds
 HOP, REVIEW_HOP = 6, 60  # frames from one window to the next, short and long
-HURRIED = 4  # times fewer windows
+HURRIED = 4  # while work is shed, windows are this many times further apart
 FROZEN = 3.0  # seconds by which the sound may run ahead before the last picture is taken to stay
-GLANCE = 1.0  # seconds between the pictures that keep the tracks alive while skipping
+SKIPPING_STEP = 1.0  # seconds between the pictures that are still tracked while frames are skipped
 
 
 class Setup:
@@ -68,8 +68,8 @@ class Setup:
             self.record.warnings.append(message)
         self._warn(message)
 
-    def rehearse(self) -> None:
-        """Load every network and compile every kernel, for which a source that has started would not wait."""
+    def warm_up(self) -> None:
+        """Load every network and compile every kernel, before a live source starts to send."""
         recording, first = probe(demo.VIDEO), frames_in(11)
         extractor = FeatureExtractor(Eye(self.networks, first), recording.channels, first)
         extractor.eye.hurry = True
@@ -80,7 +80,7 @@ class Setup:
 
 
 class Analysis:
-    """With `realtime`, work is shed rather than let the source run away."""
+    """With `realtime`, work is shed when the analysis falls behind the source."""
 
     def __init__(self, setup: Setup, recording: Recording, realtime: bool) -> None:
         if not recording.fingerprint:  # no two runs on a stream are the same recording
@@ -103,7 +103,7 @@ class Analysis:
         position = item.time if isinstance(item, Picture) else item.stop / SAMPLE_RATE
         if self._pace and (load := self._pace.arrived(position, time.monotonic(), waited)) != self._load:
             yield self._shed(load)
-        self._sense(item, position)
+        self._extract(item, position)
         extractor, windows = self._extractor, self._windows
         if self._load == Load.SKIPPING:
             if extractor.ready > extractor.first_frame:
@@ -118,7 +118,7 @@ class Analysis:
             yield windows.decide(extractor.first_frame - self._setup.lag)
 
     def finish(self) -> list[Line]:
-        """The source has ended, so the last frames have all the lag that they will get."""
+        """Decide the last frames without their lag, since the source has ended."""
         extractor, windows = self._extractor, self._windows
         extractor.finish()
         self._finished = True
@@ -149,17 +149,17 @@ class Analysis:
         return earlier.source.fingerprint == result.source.fingerprint and earlier.frames.stop > result.frames.stop
 
     def _review(self, hop: int) -> list[Line]:
-        """It comes with the item after a decision, so that the lines of that decision do not wait for it."""
+        """Infer over the long window if that is due. It runs one item late, so as not to delay a decision's lines."""
         return self._windows.review() if self._extractor.first_frame >= self._windows.reviewed + hop else []
 
-    def _sense(self, item: Picture | Samples, position: float) -> None:
+    def _extract(self, item: Picture | Samples, position: float) -> None:
         if isinstance(item, Samples):
             self._extractor.feed(item)
             if self._picture is None or position < self._picture.time + FROZEN + HOP / FRAME_RATE:
                 return
             item = copy.copy(self._picture)
             item.time = position - FROZEN
-        if self._picture is None or item.time > self._picture.time + GLANCE * (self._load == Load.SKIPPING):
+        if self._picture is None or item.time > self._picture.time + SKIPPING_STEP * (self._load == Load.SKIPPING):
             self._extractor.feed(item)
             self._picture = item
 

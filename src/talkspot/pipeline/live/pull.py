@@ -43,7 +43,7 @@ def stream(
     setup = Setup(output, lag, force, progress, warn, options)
     with single_threaded_libraries():
         if realtime:
-            setup.rehearse()
+            setup.warm_up()
         with open_live(source, microphone=microphone, audio_track=setup.options.audio_track, warn=setup.warn) as live:
             analysis = Analysis(setup, live.recording, realtime)
             try:

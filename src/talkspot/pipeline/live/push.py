@@ -68,7 +68,7 @@ class LiveFeed:
         with ExitStack() as stack:
             stack.enter_context(single_threaded_libraries())
             if realtime:
-                setup.rehearse()
+                setup.warm_up()
             stack.callback(self._analysis.save)
             self._ending = stack.pop_all()
         self._idle_since = time.monotonic()

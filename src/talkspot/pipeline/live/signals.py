@@ -1,4 +1,4 @@
-"""A signal is how a live run usually ends, and what it has decided cannot be worked out again."""
+"""Ending a live run on a signal without losing its result, which cannot be made again."""
 
 import signal
 import threading
