@@ -1,6 +1,7 @@
 """Live runs as users make them. Every stream is served by the test itself, on loopback."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from talkspot import TalkspotError, demo
 from talkspot.clock import frames_in
 from talkspot.evaluate import evaluate
 from talkspot.media.live import sources
-from talkspot.pipeline.live import analysis, pace
+from talkspot.pipeline.live import pace
 from talkspot.result.frames_csv import COLUMNS
 
 LIVE = [sys.executable, "-m", "talkspot", "live"]
@@ -117,11 +118,7 @@ def test_the_command_ends_cleanly(ending, tmp_path):
 
 
 def test_a_signal_waits_for_the_result_to_be_saved(tmp_path, monkeypatch):
-    def save(result, folder, force):
-        signal.raise_signal(signal.SIGINT)
-        return talkspot.save(result, folder)
-
-    monkeypatch.setattr(analysis, "save", save)
+    monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(signal.SIGINT))  # while the files are written
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     stream = talkspot.stream(demo.VIDEO, tmp_path)
     first = next(stream)

@@ -90,11 +90,20 @@ def test_a_killed_run_resumes_with_the_same_files_whatever_the_threads(unbroken,
 
 
 def test_ctrl_c_ends_without_a_traceback_or_a_result(tmp_path):
-    script = (
-        "import os, signal, threading; from talkspot.pipeline import analyze; from talkspot.cli import main\n"
-        "def endless(*_, **__): os.kill(os.getpid(), signal.SIGINT); threading.Event().wait()\n"
-        "signal.signal(signal.SIGINT, signal.default_int_handler); analyze.infer = endless; main()"
-    )
+    """It comes while a helper thread, which never ends, is opening a network for the sound."""
+    script = """
+import os, signal, sys, threading
+from talkspot.cli import main
+
+def hang(event, arguments):
+    if event == "open" and str(arguments[0]).endswith(".onnx") and threading.current_thread().name != "MainThread":
+        os.kill(os.getpid(), signal.SIGINT)
+        threading.Event().wait()
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.addaudithook(hang)
+main()
+"""
     command = [sys.executable, "-c", script, "analyze", VIDEO, "-o", tmp_path / "out", "--end", "1", "--threads", "2"]
     ended = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert ended.returncode == 130 and "Traceback" not in ended.stderr
