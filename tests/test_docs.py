@@ -27,9 +27,9 @@ def files(tmp_path_factory, demo_result):
     (folder / "lectures").mkdir()
     for name in ("interview.mp4", "interview.mov", "meeting.mp4", "lectures/first.mp4"):
         shutil.copy(talk, folder / name)
-    for name in ("demo.talkspot", "talk.talkspot"):
-        talkspot.save(demo_result, folder / name)
-    shutil.copy(demo.TRUTH_RTTM, folder / "talk.rttm")
+    talkspot.save(demo_result, folder / "demo.talkspot")
+    talkspot.analyze(talk, folder / "talk.talkspot")
+    (folder / "talk.rttm").write_text(demo.TRUTH_RTTM.read_text().replace(" demo ", " talk "))
     (folder / "talk.srt").write_text("1\n00:00:01,000 --> 00:00:02,500\nGood morning.\n")
     rows = (f"talk,{frame / 25},0.14,0.19,0.30,0.53,NOT_SPEAKING,talk:1\n" for frame in range(50))
     (folder / "tracks.csv").write_text("".join(rows))
