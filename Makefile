@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint check-suite bench constraints
+.PHONY: demo test lint check-minimums check-suite bench constraints
 
 demo: .venv/.product
 	$(BIN)/talkspot demo
@@ -16,6 +16,16 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The oldest versions that pyproject.toml allows, which have wheels for Python 3.11 and 3.12. The networks are
+# fetched afresh, so that the converters run too.
+MINIMUMS := build/minimums
+check-minimums:
+	$(PYTHON) -m venv --clear $(MINIMUMS)
+	sed -n 's/^    "\([A-Za-z0-9_-]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml > $(MINIMUMS)/pins.txt
+	$(MINIMUMS)/bin/python -m pip install --quiet --no-compile --constraint $(MINIMUMS)/pins.txt .
+	cd $(MINIMUMS) && bin/talkspot demo --models networks
+	cd $(MINIMUMS) && for kind in vtt eaf textgrid; do bin/talkspot export demo.talkspot --to $$kind -o demo.$$kind || exit; done
 
 # The next two need the accuracy suite and its data in ../shared.
 check-suite: .venv/.dev
