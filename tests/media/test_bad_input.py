@@ -43,7 +43,6 @@ def test_what_is_no_video_is_named_for_what_it_is(short_card, tmp_path):
     assert "not a video" in refusal(tmp_path / "notes.txt")
     assert "still image" in refusal(tmp_path / "still.png")
     assert "unfinished" in refusal(tmp_path / "unfinished.mp4")
-    assert refusal(write_sound(tmp_path / "talk.wav", short_card.sound)) == "has no picture"
     assert refusal(write(short_card, tmp_path / "mute.mp4", sound=[])) == "has no sound"
 
 

@@ -70,10 +70,15 @@ def kind_of(container: Container) -> str:
     return container.format.name.partition(",")[0]
 
 
-def video_stream(container: InputContainer, name: object) -> av.VideoStream:
-    """The picture that a player shows: never cover art; the default one, and then the largest."""
+def moving_pictures(container: InputContainer) -> list[av.VideoStream]:
+    """Its video streams, without cover art and thumbnails."""
     stills = Disposition.attached_pic | Disposition.timed_thumbnails | Disposition.still_image
-    streams = [stream for stream in container.streams.video if not stream.disposition & stills]
+    return [stream for stream in container.streams.video if not stream.disposition & stills]
+
+
+def video_stream(container: InputContainer, name: object) -> av.VideoStream:
+    """The picture that a player shows: the default one, and then the largest."""
+    streams = moving_pictures(container)
     if kind_of(container) == "image2" or kind_of(container).endswith("_pipe"):
         raise TalkspotError(f"{name}: is a still image, not a video")
     if not streams:

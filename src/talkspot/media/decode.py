@@ -35,8 +35,7 @@ def decode(
     with _watching(recording, warn, start) as damage:
         blocks = _sound(recording, SAMPLE_RATE, start, end, damage)
         heard = round(start * SAMPLE_RATE)
-        size = recording.width, recording.height
-        for picture in read_pictures(recording.path, size, start, end, threads, damage[recording.path]):
+        for picture in _pictures(recording, start, end, threads, damage):
             shown_until = round(
                 min(picture.time + 1 / recording.frame_rate, np.inf if end is None else end) * SAMPLE_RATE
             )
@@ -53,8 +52,7 @@ def pictures(
 ) -> Iterator[Picture]:
     """Every picture with start <= time < end."""
     with _watching(recording, warn, start) as damage:
-        size = recording.width, recording.height
-        yield from read_pictures(recording.path, size, start, end, threads, damage[recording.path])
+        yield from _pictures(recording, start, end, threads, damage)
 
 
 def sound(
@@ -105,6 +103,14 @@ def _from_key_frame(demuxer: Demuxer, start: float) -> Iterable[Packet]:
         if not early or len(needed) > LONGEST_GROUP:
             break
     return chain(needed, packets)
+
+
+def _pictures(
+    recording: Recording, start: float, end: float | None, threads: int, damage: dict[Path, Damage]
+) -> Iterator[Picture]:
+    if recording.has_picture:
+        size = recording.width, recording.height
+        yield from read_pictures(recording.path, size, start, end, threads, damage[recording.path])
 
 
 def _sound(

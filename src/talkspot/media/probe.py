@@ -11,6 +11,7 @@ from talkspot.errors import TalkspotError
 from talkspot.media.container import (
     frame_rate,
     kind_of,
+    moving_pictures,
     open_file,
     origin,
     sound_form,
@@ -28,12 +29,21 @@ FINGERPRINT_PIECES, PIECE_BYTES = 256, 65_536
 
 
 def probe(
-    path: str | Path, *, audio: Sequence[str | Path] = (), audio_track: int | None = None, audio_offset: float = 0.0
+    path: str | Path,
+    *,
+    audio: Sequence[str | Path] = (),
+    audio_track: int | None = None,
+    audio_offset: float = 0.0,
+    needs_picture: bool = False,
 ) -> Recording:
-    """Describe the video at `path`, or raise a TalkspotError that says why it cannot be used.
+    """Describe a video or sound file, or raise a TalkspotError that says why it cannot be used.
 
-    `audio` names sound files to read in place of the video's own sound, their channels in the order given.
-    `audio_offset` is the time in the video at which they start: negative if the recorder was started first.
+    Args:
+        path: The file.
+        audio: Sound files to read in place of its own sound, their channels in the order given.
+        audio_track: The one sound track to read, counting from 0. By default, those that are microphones of the scene.
+        audio_offset: The time in the video at which the sound files start: negative if the recorder was started first.
+        needs_picture: Refuse a file that has only sound.
     """
     path, audio_files = Path(path), [Path(file) for file in audio]
     if audio_files and audio_track is not None:
@@ -41,7 +51,7 @@ def probe(
     if audio_offset and not audio_files:
         raise TalkspotError(f"{path}: a sound offset needs a sound file to apply to")
     with open_file(path) as container:
-        rate = frame_rate(video_stream(container, path))
+        rate = frame_rate(video_stream(container, path)) if needs_picture or moving_pictures(container) else 0.0
         tracks = container.streams.audio
         choice = Choice([0 if audio_files else tracks.index(sound_stream(container, path, audio_track))], [])
         duration = _duration(container, path)
@@ -53,15 +63,11 @@ def probe(
                 choice = choose_tracks(path, tracks, choice.used[0], duration)
             counts, rates = zip(*(sound_form(tracks[track]) for track in choice.used), strict=True)
             channels, sample_rate = sum(counts), max(rates)
-    first = next(read_pictures(path, None, 0.0, None, 1, Damage.unreported()), None)
-    if first is None:
-        raise TalkspotError(
-            f"{path}: has no picture that can be decoded: it is damaged, or over {LONGEST_SIDE} pixels a side"
-        )
+    width, height = _displayed_size(path) if rate else (0, 0)
     return Recording(
         path=path.absolute(),
-        width=first.width,
-        height=first.height,
+        width=width,
+        height=height,
         duration=duration,
         frame_rate=rate,
         sample_rate=sample_rate,
@@ -86,6 +92,13 @@ def fingerprint(path: Path) -> str:
             file.seek(piece * max(0, size - PIECE_BYTES) // max(1, pieces - 1))
             digest.update(file.read(PIECE_BYTES))
     return digest.hexdigest()[:32]
+
+
+def _displayed_size(path: Path) -> tuple[int, int]:
+    for first in read_pictures(path, None, 0.0, None, 1, Damage.unreported()):
+        return first.width, first.height
+    cause = f"it is damaged, or over {LONGEST_SIDE} pixels a side"
+    raise TalkspotError(f"{path}: has no picture that can be decoded: {cause}")
 
 
 def _duration(container: InputContainer, path: Path) -> float:

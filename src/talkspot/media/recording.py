@@ -7,7 +7,7 @@ from pathlib import Path
 @dataclass(frozen=True)
 class Recording:
     path: Path  # absolute
-    width: int  # as displayed: upright, square pixels
+    width: int  # as displayed: cropped, upright, square pixels. With no picture, it, height and frame_rate are 0
     height: int
     duration: float | None  # seconds, where the container says
     frame_rate: float  # nominal
@@ -20,6 +20,10 @@ class Recording:
     audio_offset: float = 0.0  # the time in the video at which those files start
     joined_tracks: tuple[int, ...] = ()  # where several sound tracks are read side by side, all of them
     doubtful_tracks: tuple[int, ...] = ()  # left out, though they may be microphones
+
+    @property
+    def has_picture(self) -> bool:
+        return self.width > 0
 
     @property
     def warnings(self) -> list[str]:

@@ -66,7 +66,9 @@ class Options:
 
     def recording(self, video: Path | str) -> Recording:
         audio = [Path(path) for path in self.audio]
-        return probe(Path(video), audio=audio, audio_track=self.audio_track, audio_offset=self.audio_offset)
+        return probe(
+            Path(video), audio=audio, audio_track=self.audio_track, audio_offset=self.audio_offset, needs_picture=True
+        )
 
     def networks(self, progress: Progress) -> Networks:
         return Networks(Path(self.models) if self.models else None, providers=self.providers, progress=progress)

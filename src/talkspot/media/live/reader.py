@@ -62,7 +62,7 @@ def open_live(
     """
     sources = live_sources(source, microphone)
     if not sources:
-        recording = probe(source, audio_track=audio_track)
+        recording = probe(source, audio_track=audio_track, needs_picture=True)
         for warning in recording.warnings:
             warn(warning)
         yield Live(recording, True, decode(recording, threads=threads, warn=warn))
