@@ -336,13 +336,14 @@ def clipped(source, folder):
 
 
 def two_tracks(source, folder, chosen):
-    """The first track is another programme. The scene is the second: the default one, or else chosen by number."""
+    """The first track is in another language. The scene is the second: the default one, or else chosen by number."""
 
     def extras(container, _):
         decoy = add_sound(container, source.sound)
         decoy.disposition = Disposition.default if chosen else Disposition(0)
         scene = add_sound(container, source.sound)
         scene.disposition = Disposition(0) if chosen else Disposition.default
+        decoy.metadata["language"], scene.metadata["language"] = "spa", "eng"
         return [*encode_sound(decoy, source.sound[::-1, ::-1]), *encode_sound(scene, source.sound)]
 
     path = write(source, folder / "video.mp4", sound=[], extras=extras)
