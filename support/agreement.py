@@ -25,7 +25,8 @@ class Answer:
 
 class Scene:
     def __init__(self, source, truth, folders):
-        self.source, self.turns, self.folders = source, read_rttm(truth, source.path), folders
+        video_id = truth.read_text().split()[1]
+        self.source, self.turns, self.folders = source, read_rttm(truth, source.path, video_id), folders
         self.reference = cache(lambda name: self.answer(FORMS[name](source, folders.mktemp(name))))
 
     def answer(self, saved):
