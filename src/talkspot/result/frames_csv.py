@@ -138,9 +138,8 @@ def _parse(lines: list[str], used: list[int], index: dict[str, int]) -> Array:
     except ValueError as error:
         if isinstance(unknown := error.__cause__, KeyError):
             raise ValueError(f"result.json has no person {unknown}; `talkspot rename` changes names") from error
-        raise ValueError(
-            re.sub(r" (to float64 )?at row \d+", "", str(error))
-        ) from error  # numpy's row is not the file's
+        # numpy counts rows from the start of the block, so its row number is left out.
+        raise ValueError(re.sub(r" (to float64 )?at row \d+", "", str(error))) from error
 
 
 def _filled(person: Person, table: Array, speaking: Array, cues: list[str]) -> Person:
