@@ -4,10 +4,12 @@ import av
 import numpy as np
 import pytest
 
+import talkspot
 from support.forms import FORMS
 from support.resaving import RATE, write, write_sound
 from support.testcard import FPS, HEIGHT, PATCHES, SECONDS, WIDTH, Reading, chirps
 from talkspot.media.decode import decode, pictures, sound
+from talkspot.media.live.reader import open_live
 from talkspot.media.picture import Picture, Window
 from talkspot.media.probe import probe
 
@@ -46,6 +48,20 @@ def test_form_reads_like_its_source(name, short_card, tmp_path):
     assert error < (0.75 if name == "clipped" else 0.25)
     if name not in ("sound_with_gaps", "clipped"):  # Matroska places sound after a gap only to the millisecond
         assert read.sound_error(2.0 + saved.delay, 2.3 + saved.delay, saved.delay, saved.mix) < 0.25
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.wav", "pcm_s16le"), ("a.flac", "flac"), ("a.m4a", "aac")])
+def test_a_file_with_no_picture_is_described_and_read_but_not_analysed(short_card, tmp_path, name, codec):
+    recording = probe(path := write_sound(tmp_path / name, short_card.sound, codec=codec))
+    assert (recording.has_picture, recording.channels) == (False, 2)
+    assert recording.duration == pytest.approx(SECONDS, abs=0.05)
+    read = Reading(decode(recording, warn=pytest.fail))
+    assert read.times == list(pictures(recording)) == []
+    assert read.sound_error(0.5, 2.3) < 0.25
+    with pytest.raises(talkspot.TalkspotError, match=f"{name}: has no picture$"):
+        talkspot.analyze(path)
+    with pytest.raises(talkspot.TalkspotError, match=f"{name}: has no picture$"), open_live(path):
+        pass
 
 
 def test_sound_after_a_gap_keeps_its_time(short_card, tmp_path):

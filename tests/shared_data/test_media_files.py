@@ -41,7 +41,7 @@ def test_awkward_file_is_read(name):
 @pytest.mark.parametrize("name", REFUSED)
 def test_file_without_picture_or_sound_says_which(name):
     with pytest.raises(TalkspotError, match=f"{name}: has {REFUSED[name]}$"):
-        probe(suite.DATA / "media" / name)
+        probe(suite.DATA / "media" / name, needs_picture=True)
 
 
 @pytest.mark.parametrize("scene", ["real-debate", "real-podium", "real-car"])
