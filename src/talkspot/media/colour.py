@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from talkspot.arrays import Array
+from talkspot.media.tuning import TUNING
 
 # The numbers are the code points of ITU-T H.273, which FFmpeg uses too.
 BT601, BT709, BT2020 = (0.299, 0.114), (0.2126, 0.0722), (0.2627, 0.0593)  # shares of red and blue in luma
@@ -16,7 +17,6 @@ WIDE_PRIMARIES = 9
 FULL_RANGE = 2
 
 REFERENCE_WHITE = 203.0  # nits; a white shirt in HDR, by ITU-R BT.2408
-KNEE = 0.7  # light up to this share of reference white is kept, and highlights are rolled off above it
 BT2020_TO_BT709 = np.array([[1.1187, -0.1006, -0.0182], [-0.0083, 1.1329, -0.1246], [-0.0728, -0.5876, 1.6605]])  # BGR
 
 
@@ -74,7 +74,12 @@ def _displayed(signal: Array, transfer: int) -> Array:
     signal = signal.clip(0, 1)
     if transfer in (PQ, HLG):
         light = _nits(signal, transfer) / REFERENCE_WHITE
-        light = np.where(light < KNEE, light, KNEE + (1 - KNEE) * np.tanh((light - KNEE) / (1 - KNEE)))
+        light = np.where(
+            light < TUNING.highlight_knee,
+            light,
+            TUNING.highlight_knee
+            + (1 - TUNING.highlight_knee) * np.tanh((light - TUNING.highlight_knee) / (1 - TUNING.highlight_knee)),
+        )
         signal = light ** (1 / 2.4)
     return np.rint(255 * signal).astype(np.uint8)
 

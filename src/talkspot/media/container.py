@@ -15,13 +15,12 @@ from talkspot.errors import TalkspotError
 from talkspot.media.geometry import NO_CROP, Crop
 from talkspot.media.limits import LONGEST_SIDE, check_size, check_sound
 from talkspot.media.truncation import riff_is_cut
+from talkspot.media.tuning import TUNING
 
 # Playlists and scripts open other files and addresses, and "tty" shows any text file as a video.
 REFUSED_FORMATS = {"hls", "dash", "concat", "imf", "sdp", "avisynth", "vapoursynth", "tty"}
 SELF_CONTAINED = ",".join(sorted(av.formats_available - REFUSED_FORMATS))
 DECODER_OPTIONS = {"max_pixels": str(LONGEST_SIDE**2), "threads": "1"}
-USUAL_FRAME_RATE = 25.0
-PRIMING = 0.5  # seconds; a codec's warm-up may be stamped just before zero, and players do not count it
 
 _log_level = threading.Lock()  # it is one setting for the whole process
 
@@ -140,13 +139,13 @@ def sound_form(stream: av.AudioStream) -> tuple[int, int]:
 def frame_rate(stream: av.stream.Stream) -> float:
     """The nominal rate. A container of variable rate may offer its clock's resolution instead."""
     rates = (stream.guessed_rate, stream.average_rate)
-    return next((float(rate) for rate in rates if rate and 0 < float(rate) <= 240), USUAL_FRAME_RATE)
+    return next((float(rate) for rate in rates if rate and 0 < float(rate) <= 240), TUNING.usual_frame_rate)
 
 
 def origin(container: InputContainer) -> float:
     """The timestamp, in seconds, that a player shows as zero."""
     start = (container.start_time or 0) / av.time_base
-    return 0.0 if -PRIMING < start < 0 else start
+    return 0.0 if -TUNING.max_priming < start < 0 else start
 
 
 def _is_default(stream: av.stream.Stream) -> bool:

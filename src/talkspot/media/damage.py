@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from typing import Self
 
-Warn = Callable[[str], None]
+from talkspot.media.tuning import TUNING
 
-APART = 2.0  # seconds between two faults that count as separate places
-MOST_PLACES = 10  # named one by one; a bad broadcast capture can have thousands
+Warn = Callable[[str], None]
 
 
 class Damage:
@@ -28,10 +27,10 @@ class Damage:
         if stop < self._start:
             return
         start = max(start, self._start)
-        if any(first <= start and stop <= last for first, last in self._places[-MOST_PLACES:]):
+        if any(first <= start and stop <= last for first, last in self._places[-TUNING.max_damage_reports :]):
             return
         latest = self._places[-1] if self._told < len(self._places) else None
-        if latest and latest[0] - APART <= stop and start <= latest[1] + APART:
+        if latest and latest[0] - TUNING.damage_gap <= stop and start <= latest[1] + TUNING.damage_gap:
             latest[:] = min(latest[0], start), max(latest[1], stop)
         else:
             self._places.append([start, stop])
@@ -41,13 +40,16 @@ class Damage:
 
     def remark(self, time: float, message: str) -> None:
         """Say something about `time` once, though the readers of picture and of sound may both meet it."""
-        if time >= self._start and message not in self._remarks and len(self._remarks) < MOST_PLACES:
+        if time >= self._start and message not in self._remarks and len(self._remarks) < TUNING.max_damage_reports:
             self._remarks.add(message)
             self._say(message)
 
     def reach(self, time: float) -> None:
         """Reading has come to `time`, so the places well before it are complete."""
-        while self._told < min(len(self._places), MOST_PLACES) and self._places[self._told][1] + APART < time:
+        while (
+            self._told < min(len(self._places), TUNING.max_damage_reports)
+            and self._places[self._told][1] + TUNING.damage_gap < time
+        ):
             start, stop = self._places[self._told]
             where = f"at {start:.1f} s" if stop - start < 0.1 else f"from {start:.1f} to {stop:.1f} s"
             self._say(f"damaged {where}; picture or sound is missing or spoilt there")
@@ -55,7 +57,9 @@ class Damage:
 
     def finish(self) -> None:
         if self._cut is not None:  # the torn last packets are no news of their own
-            self._places[self._told :] = [place for place in self._places[self._told :] if place[0] < self._cut - 0.5]
+            self._places[self._told :] = [
+                place for place in self._places[self._told :] if place[0] < self._cut - TUNING.torn_end
+            ]
         self.reach(float("inf"))
         if rest := self._places[self._told :]:
             self._say(f"damaged in {len(rest)} more places from {rest[0][0]:.1f} to {rest[-1][1]:.1f} s")

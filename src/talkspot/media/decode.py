@@ -16,12 +16,11 @@ from talkspot.clock import SAMPLE_RATE
 from talkspot.media.container import open_file, sound_form, sound_stream, video_stream
 from talkspot.media.damage import Damage, Warn
 from talkspot.media.decoders import PictureDecoder, SoundDecoder
-from talkspot.media.packets import SEEK_MARGIN, Demuxer, Packet
+from talkspot.media.packets import Demuxer, Packet
 from talkspot.media.picture import Picture, Screen, Size
 from talkspot.media.recording import Recording
 from talkspot.media.samples import Samples, SoundTrack, side_by_side, silence
-
-LONGEST_GROUP = 2000  # packets held while skimming; some streams have no key frame but their first
+from talkspot.media.tuning import TUNING
 
 
 def decode(
@@ -96,11 +95,11 @@ def _from_key_frame(demuxer: Demuxer, start: float) -> Iterable[Packet]:
     """The packets from the last key frame before `start` on. Skimming them is far cheaper than decoding them."""
     packets, needed = iter(demuxer), list[Packet]()
     for packet in packets:
-        early = demuxer.reach - demuxer.zero < start - SEEK_MARGIN
+        early = demuxer.reach - demuxer.zero < start - TUNING.seek_margin
         if early and packet.is_keyframe:
             needed.clear()
         needed.append(packet)
-        if not early or len(needed) > LONGEST_GROUP:
+        if not early or len(needed) > TUNING.max_held_packets:
             break
     return chain(needed, packets)
 

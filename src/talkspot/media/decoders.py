@@ -9,11 +9,10 @@ import av
 
 from talkspot.media.container import DECODER_OPTIONS, crop_of, frame_rate, kind_of
 from talkspot.media.damage import Damage
-from talkspot.media.packets import RELAPSE, Packet
+from talkspot.media.packets import Packet
 from talkspot.media.picture import Picture, Screen
 from talkspot.media.samples import Samples, SoundTrack
-
-LATE = 0.5  # seconds
+from talkspot.media.tuning import TUNING
 
 
 class PictureDecoder:
@@ -53,11 +52,11 @@ class PictureDecoder:
                 self._damage.note(time, time)
         for frame in frames:
             time = self._time_of(frame)
-            if self._shown is None and not self._starts_on_key and time > LATE:
+            if self._shown is None and not self._starts_on_key and time > TUNING.late_picture:
                 self._damage.remark(time, f"starts between key frames, so there is no picture until {time:.1f} s")
             if frame.is_corrupt:
                 self._damage.note(time, time)
-            if self._shown is not None and time < self._shown - RELAPSE:
+            if self._shown is not None and time < self._shown - TUNING.clock_jump_back:
                 self._damage.note(self._shown, self._shown)
             if time >= 0 and (self._shown is None or time > self._shown):
                 self._shown = time
@@ -101,7 +100,7 @@ class SoundDecoder:
         for frame in frames:
             time = None if frame.pts is None else frame.pts * self._tick - self._zero
             reach = self._track.reach
-            if self._heard and time is not None and time < reach - RELAPSE:
+            if self._heard and time is not None and time < reach - TUNING.clock_jump_back:
                 self._damage.note(reach, reach)
             self._heard |= time is None or time >= reach
             yield from self._track.add(frame, time)

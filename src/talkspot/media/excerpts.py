@@ -14,11 +14,10 @@ from talkspot.media.container import kind_of, open_file, origin, sound_form
 from talkspot.media.damage import Damage
 from talkspot.media.decoders import SoundDecoder
 from talkspot.media.samples import SoundTrack
+from talkspot.media.tuning import TUNING
 
 RATE = 8000
-RUN_UP = 0.2  # seconds that a decoder needs before its sound is right
 INTERLEAVING = 10.0  # seconds by which FFmpeg's muxers let one stream run ahead of another
-FURTHEST_SEEK = 120.0  # seconds; a seek that lands further back has met a clock that restarts
 
 Span = tuple[float, float]  # start and length, in seconds
 
@@ -47,13 +46,16 @@ def _excerpt(container: InputContainer, streams: list[av.AudioStream], start: fl
     unfinished = {s.index: SoundDecoder(s, zero, SoundTrack(*sound_form(s), RATE, start), damage) for s in streams}
     with suppress(av.FFmpegError, IndexError):  # the second is PyAV's, for a stream that appears midway
         if start:
-            _seek(container, streams[0], zero + start - RUN_UP)
+            _seek(container, streams[0], zero + start - TUNING.decoder_run_up)
         for packet in container.demux(streams):
             index = packet.stream.index
             time = start if packet.pts is None else float(packet.pts * packet.time_base) - zero
-            if not unfinished or not start - FURTHEST_SEEK < time < start + length + INTERLEAVING:
+            if not unfinished or not start - TUNING.max_seek_error < time < start + length + INTERLEAVING:
                 break
-            if index in unfinished and time + float((packet.duration or 0) * packet.time_base) > start - RUN_UP:
+            if (
+                index in unfinished
+                and time + float((packet.duration or 0) * packet.time_base) > start - TUNING.decoder_run_up
+            ):
                 for block in unfinished[index].feed(packet if packet.size else None):
                     part = sounds[index][:, block.start - first : block.stop - first]
                     part[:] = block.data[:, : part.shape[1]]
@@ -67,7 +69,7 @@ def _seek(container: InputContainer, stream: av.AudioStream, time: float) -> Non
     """By the picture's index if it has a key frame near enough. Matroska has none for sound, and must build one."""
     container.seek(int(time * av.time_base))
     first = next(container.demux(stream))
-    if first.pts is None or abs(first.pts * first.time_base - time) < FURTHEST_SEEK / 2:
+    if first.pts is None or abs(first.pts * first.time_base - time) < TUNING.max_seek_error / 2:
         container.seek(int(time * av.time_base))
     else:
         container.seek(int(time / first.time_base), stream=stream)

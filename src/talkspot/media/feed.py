@@ -10,11 +10,11 @@ import numpy as np
 from talkspot.arrays import Array
 from talkspot.clock import SAMPLE_RATE
 from talkspot.errors import TalkspotError
-from talkspot.media.container import USUAL_FRAME_RATE
 from talkspot.media.limits import check_size, check_sound
 from talkspot.media.picture import Picture, Screen
 from talkspot.media.recording import Recording
 from talkspot.media.samples import Samples, SoundTrack, frame_of
+from talkspot.media.tuning import TUNING
 
 NAME = "feed"
 LONGEST_PAUSE = 600.0  # seconds; a longer one is far more likely a timestamp in the wrong unit
@@ -31,7 +31,7 @@ class Feed:
     ) -> None:
         check_size(NAME, width, height)
         check_sound(NAME, channels, sample_rate)
-        self.recording = Recording(Path(NAME), width, height, None, USUAL_FRAME_RATE, sample_rate, channels, "")
+        self.recording = Recording(Path(NAME), width, height, None, TUNING.usual_frame_rate, sample_rate, channels, "")
         self.origin: float | None = None  # the caller's timestamp at time zero
         self._format = f"{order}24"
         self._screen = Screen(NAME, (width, height))

@@ -6,6 +6,8 @@ from typing import NamedTuple, Self
 import av
 import numpy as np
 
+from talkspot.media.tuning import TUNING
+
 
 class Crop(NamedTuple):
     """How many stored pixels are hidden at each edge."""
@@ -48,7 +50,7 @@ class Geometry:
         own = own[::-1] if transposed else own
         width, height = size or own
         widening = own[0] / own[1] / (width / height)
-        if abs(widening - 1) < 0.02:  # encoders round sizes to whole blocks
+        if abs(widening - 1) < TUNING.aspect_tolerance:
             widening = 1.0
         flip_x, flip_y = (c < 0, b < 0) if transposed else (a < 0, d < 0)
         return cls(width, height, transposed, flip_x, flip_y, min(1.0, widening), min(1.0, 1 / widening), crop)

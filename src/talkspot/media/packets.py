@@ -14,16 +14,11 @@ from av.stream import Discard, Stream
 from talkspot.media.container import frame_rate, kind_of, origin
 from talkspot.media.damage import Damage
 from talkspot.media.truncation import is_cut_short
+from talkspot.media.tuning import TUNING
 
 Packet: TypeAlias = "av.Packet[Any]"
 
-LEAP, RELAPSE = 10.0, 0.5  # seconds forward and back, beyond which the clock itself has changed
-SHORTEST_PACKET = 0.002  # seconds; a picture said to last less has been given the tick of its clock
-SKIPPED_BYTES = 256  # more than this between two packets is not framing
-SUSPICION = 1.0  # seconds for which a sign of lost data explains a hole in time
 GAPLESS = ("mpegts", "mpeg", "asf")  # formats in which a hole in both picture and sound is a loss
-SEEK_MARGIN = 1.0  # seconds; covers reordered pictures, and the sound decoders' memory
-RETRY = 0.005  # seconds between two requests to a device that has nothing yet
 
 
 class Demuxer:
@@ -62,7 +57,7 @@ class Demuxer:
 
     def seek(self, time: float) -> None:
         """Skip to a key frame some way before `time`, where the format has an index that can be trusted."""
-        stream, target = self._streams[0], time + self.zero - SEEK_MARGIN
+        stream, target = self._streams[0], time + self.zero - TUNING.seek_margin
         # Matroska rounds its timestamps to milliseconds, too coarse to find a sample by.
         indexed = ("mov", "matroska") if stream.type == "video" else ("mov", "wav", "w64", "aiff", "flac")
         if self._kind in indexed and target > self.reach and stream.time_base:
@@ -90,7 +85,7 @@ class Demuxer:
     def _follow(self, packet: Packet, tick: float) -> bool:
         """Put the packet on the timeline. False if its timestamp is nonsense."""
         stream, position = packet.stream, packet.pos or 0
-        skipped = self._kind in ("matroska", "flv") and self._read and position - self._read > SKIPPED_BYTES
+        skipped = self._kind in ("matroska", "flv") and self._read and position - self._read > TUNING.max_framing_bytes
         if skipped or packet.is_corrupt:
             self._suspect_until = float("inf")  # until a timestamp says where this is
         self._read = max(self._read, position + packet.size)
@@ -104,10 +99,10 @@ class Demuxer:
             return True
         if self._may_jump:
             time += self._close_jump(packet, time, tick)
-        elif time > max(self._declared_end, self.reach) + LEAP:
+        elif time > max(self._declared_end, self.reach) + TUNING.clock_jump_ahead:
             self._damage.note(self.reach - self.zero, self.reach - self.zero)
             return False
-        if length < SHORTEST_PACKET and stream.type == "video":
+        if length < TUNING.min_picture_duration and stream.type == "video":
             length = 1 / frame_rate(stream)
         self._note_hole(stream, time, length)
         if self._streams[0].type == "video":  # the reader of sound runs ahead over gaps
@@ -120,7 +115,10 @@ class Demuxer:
         expected = self._expected.get(index, self.reach)
         own = self._shifts.get(index, self._latest_shift)
         shift = min(own, self._latest_shift, key=lambda shift: abs(time + shift - expected))
-        if index in self._expected and not expected - RELAPSE < time + shift < self.reach + LEAP:
+        if (
+            index in self._expected
+            and not expected - TUNING.clock_jump_back < time + shift < self.reach + TUNING.clock_jump_ahead
+        ):
             shift = self._latest_shift = expected - time  # this stream is the first to jump
             self._suspect_until = -float("inf")
             if shift < own:
@@ -139,11 +137,11 @@ class Demuxer:
         """Variable rates leave holes too, and joins raise false flags, so it takes a second sign to show a loss."""
         expected = self._expected.get(stream.index, time)
         self._expected[stream.index] = time + length
-        self._suspect_until = min(self._suspect_until, max(time, self.reach) + SUSPICION)
-        if time - expected > max(length / 2, 0.01):
+        self._suspect_until = min(self._suspect_until, max(time, self.reach) + TUNING.loss_window)
+        if time - expected > max(length / 2, TUNING.min_gap):
             self._holes[stream.type] = expected, time
             starts, stops = zip(*self._holes.values(), strict=True)
-            in_both = len(starts) > 1 and max(starts) < min(stops) + SUSPICION and self._kind in GAPLESS
+            in_both = len(starts) > 1 and max(starts) < min(stops) + TUNING.loss_window and self._kind in GAPLESS
             if expected < self._suspect_until or in_both:
                 self._damage.note(expected - self.zero, time - self.zero)
 
@@ -161,5 +159,5 @@ def _arriving(container: InputContainer) -> Iterator[Packet]:
                 asked = monotonic()
             return
         except BlockingIOError:  # EAGAIN, with which a camera on macOS answers between frames
-            sleep(RETRY)
+            sleep(TUNING.device_retry)
     raise TimeoutError

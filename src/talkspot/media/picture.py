@@ -14,9 +14,9 @@ from talkspot.arrays import Array
 from talkspot.media.colour import Colour, colour_of
 from talkspot.media.geometry import NO_CROP, Crop, Geometry
 from talkspot.media.limits import check_size
+from talkspot.media.tuning import TUNING
 
 PLANAR = re.compile(r"yuv[ja]?4\d\dp(1[02]le)?")  # formats whose planes are read in place
-LONGEST_STEP = 1.5  # stored pixels between two bilinear samples, beyond which fine detail would alias
 
 Size = tuple[int, int]  # width, height
 
@@ -151,7 +151,7 @@ class Screen:
 
 def _fine_enough(samples: int, stored_pixels: float) -> int:
     for _ in range(4):  # the bound keeps a wild window cheap
-        if stored_pixels > LONGEST_STEP * samples:
+        if stored_pixels > TUNING.max_sampling_step * samples:
             samples *= 2
     return samples
 

@@ -8,10 +8,7 @@ import numpy as np
 
 from talkspot.arrays import Array
 from talkspot.clock import SAMPLE_RATE
-
-BLOCKS_PER_SECOND = 10
-JITTER = 0.03  # seconds by which a timestamp may stray before it counts as a gap or an overlap
-LOUDEST = 16.0  # float sound may pass full scale, but only damage passes it by this much
+from talkspot.media.tuning import TUNING
 
 
 class Samples(NamedTuple):
@@ -32,11 +29,11 @@ class SoundTrack:
 
     def __init__(self, channels: int, stored_rate: int, rate: int, start: float = 0.0) -> None:
         self._channels, self._stored_rate = channels, stored_rate
-        self._block = max(1, stored_rate // BLOCKS_PER_SECOND)
+        self._block = max(1, stored_rate // TUNING.blocks_per_second)
         self._resampler = av.AudioResampler("flt", rate=rate, threads=1)
         self._converter = av.AudioResampler()
         self._form: tuple[str, str, int] | None = None
-        first_second = max(0, int(start - 0.1))  # the resampler's filter needs a run-up
+        first_second = max(0, int(start - TUNING.resampler_run_up))
         self._placed = first_second * stored_rate  # stored samples laid down so far
         self._next: int | None = None  # where the next frame goes if it follows the last one
         self._waiting: list[Array] = []  # each (n, channels)
@@ -45,7 +42,7 @@ class SoundTrack:
 
     def add(self, frame: av.AudioFrame, time: float | None) -> Iterator[Samples]:
         """Place a frame that starts at `time`, or right after the last one if None."""
-        if time is not None and (self._next is None or abs(time - self._next / self._stored_rate) > JITTER):
+        if time is not None and (self._next is None or abs(time - self._next / self._stored_rate) > TUNING.jitter):
             self._next = round(time * self._stored_rate)
         for converted in self._convert(frame):
             data = self._array(converted)
@@ -95,8 +92,8 @@ class SoundTrack:
     def _release(self) -> Iterator[Samples]:
         data = np.concatenate(self._waiting)
         self._waiting, self._waiting_from = [], self._placed
-        if not np.abs(data).max() <= LOUDEST:  # one NaN would spoil every statistic downstream
-            data = np.nan_to_num(data).clip(-LOUDEST, LOUDEST)
+        if not np.abs(data).max() <= TUNING.max_amplitude:  # one NaN would spoil every statistic downstream
+            data = np.nan_to_num(data).clip(-TUNING.max_amplitude, TUNING.max_amplitude)
         yield from self._give(self._resampler.resample(frame_of(data, self._stored_rate)))
 
     def _give(self, frames: list[av.AudioFrame]) -> Iterator[Samples]:
@@ -117,7 +114,7 @@ def frame_of(data: Array, rate: int) -> av.AudioFrame:
 
 def silence(channels: int, start: int, stop: int) -> Samples:
     """One block of zeros from `start` towards `stop`."""
-    return Samples(start, np.zeros((channels, min(stop - start, SAMPLE_RATE // BLOCKS_PER_SECOND)), np.float32))
+    return Samples(start, np.zeros((channels, min(stop - start, SAMPLE_RATE // TUNING.blocks_per_second)), np.float32))
 
 
 def side_by_side(sources: Sequence[Iterator[Samples]]) -> Iterator[Samples]:

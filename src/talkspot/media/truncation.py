@@ -8,7 +8,8 @@ import av
 from av.container import InputContainer
 from av.stream import Stream
 
-SLACK = 0.5  # seconds by which a whole file may fall short of the duration in its header
+from talkspot.media.tuning import TUNING
+
 UNKNOWN_LENGTHS = (0, 2**30, 2**31 - 1, 2**32 - 1)  # what writers that cannot seek back leave in a RIFF header
 TS_SYNC, TS_PACKET_SIZES = b"\x47", (188, 204)
 SEGMENT, CUES, TAGS = b"\x18\x53\x80\x67", b"\x1c\x53\xbb\x6b", b"\x12\x54\xc3\x67"  # Matroska's elements
@@ -18,7 +19,7 @@ ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 def is_cut_short(path: Path, container: InputContainer, streams: Sequence[Stream], reach: float, read: int) -> bool:
     """Judge a file whose packets came to an end at timestamp `reach`, in seconds, and at byte `read`."""
     size = path.stat().st_size
-    falls_short = reach < (container.duration or 0) / av.time_base - SLACK
+    falls_short = reach < (container.duration or 0) / av.time_base - TUNING.duration_slack
     much_unread = size - read > min(size // 5, 2**21)  # more than padding
     match container.format.name.partition(",")[0]:
         case "mov":
@@ -34,7 +35,7 @@ def is_cut_short(path: Path, container: InputContainer, streams: Sequence[Stream
         case "avi" | "wav":
             counted = [video for video in container.streams.video if video.frames not in UNKNOWN_LENGTHS]
             return riff_is_cut(path) or any(
-                reach < video.frames * float(video.time_base or 0) - SLACK for video in counted
+                reach < video.frames * float(video.time_base or 0) - TUNING.duration_slack for video in counted
             )
         case "asf":
             properties = _bytes_at(path, 0, 65_536).partition(ASF_FILE_PROPERTIES)[2]

@@ -27,12 +27,7 @@ from talkspot.media.picture import Picture, Screen
 from talkspot.media.probe import probe
 from talkspot.media.recording import Recording
 from talkspot.media.samples import Samples, SoundTrack
-
-WAITING_ITEMS = 8  # between the readers and the consumer
-SETTLING = 0.5  # seconds for which devices are read only to learn their clocks
-POLL = 0.1  # seconds between looks at whether to stop
-SOUND_DELAY = 2.0  # seconds by which sound may trail the picture before silence stands in for it
-PICTURE_DELAY = 30.0  # seconds of sound after which a source is taken to have no picture
+from talkspot.media.tuning import TUNING
 
 
 @dataclass(frozen=True)
@@ -72,7 +67,7 @@ def open_live(
         early = deque[Picture | Samples]()
         for item in arrivals:
             early.append(item)
-            if isinstance(item, Picture) or item.stop > PICTURE_DELAY * SAMPLE_RATE:
+            if isinstance(item, Picture) or item.stop > TUNING.max_picture_delay * SAMPLE_RATE:
                 break
         if not early or not isinstance(first := early[-1], Picture):
             raise TalkspotError(f"{sources[0].name}: sent no picture that can be decoded")
@@ -107,7 +102,7 @@ class _Readers:
 
     def __init__(self, sources: list[LiveSource], audio_track: int | None, threads: int, warn: Warn) -> None:
         self._sources, self._audio_track, self._threads, self._warn = sources, audio_track, threads, warn
-        self._queue = Queue[Picture | Samples | str | Exception | None](WAITING_ITEMS)
+        self._queue = Queue[Picture | Samples | str | Exception | None](TUNING.queue_length)
         self._closed = threading.Event()
         self._created, self._began = time.monotonic(), 0.0
         self._flowing = False  # whether a packet has come
@@ -119,7 +114,7 @@ class _Readers:
         """It ends when any source does: a camera is of no use without its microphone."""
         while not self._closed.is_set():
             try:
-                item = self._queue.get(timeout=POLL)
+                item = self._queue.get(timeout=TUNING.poll_interval)
             except Empty:
                 self._check_flowing()
                 continue
@@ -140,7 +135,11 @@ class _Readers:
         """A stream that describes itself and sends nothing times out while it opens, and FFmpeg does not say so."""
         source, now = self._sources[0], time.monotonic()
         waiting = self._began and not self._flowing and not source.device
-        if waiting and source.timeout and now > max(self._created + source.timeout, self._began + SETTLING):
+        if (
+            waiting
+            and source.timeout
+            and now > max(self._created + source.timeout, self._began + TUNING.device_settling)
+        ):
             raise source.silent()
 
     def _begin(self) -> None:
@@ -149,7 +148,7 @@ class _Readers:
     def _put(self, item: Picture | Samples | str | Exception | None) -> None:
         while not self._closed.is_set():
             with suppress(Full):
-                return self._queue.put(item, timeout=POLL)
+                return self._queue.put(item, timeout=TUNING.poll_interval)
         return None
 
     def _run(self, source: LiveSource) -> None:
@@ -188,7 +187,7 @@ class _Readers:
             self._flowing = True
             for item in decoders[packet.stream.type].feed(packet):
                 if fills and isinstance(item, Picture):
-                    for block in fills.fill_until(item.time - SOUND_DELAY):
+                    for block in fills.fill_until(item.time - TUNING.max_sound_delay):
                         self._put(block)
                 self._put(item)
             if self._closed.is_set():
@@ -203,10 +202,10 @@ class _Readers:
 
         The first packets may have waited in a buffer while the other device opened. They are dropped.
         """
-        zero = demuxer.zero - SETTLING
+        zero = demuxer.zero - TUNING.device_settling
         for _ in packets:
             elapsed = time.monotonic() - self._began
             zero = max(zero, demuxer.reach - elapsed)
-            if elapsed > SETTLING:
+            if elapsed > TUNING.device_settling:
                 break
-        return zero + SETTLING
+        return zero + TUNING.device_settling
