@@ -6,14 +6,14 @@ from hypothesis import strategies as st
 
 from support.testcard import PATCHES, card
 from talkspot.media.geometry import Geometry
-from talkspot.media.picture import Picture, Screen, Window
+from talkspot.media.picture import Picture, PictureMaker, Window
 
 
-def shown(luma, screen=None):
+def shown(luma, maker=None):
     planes = np.stack([luma, np.full_like(luma, 128), np.full_like(luma, 128)]).astype(np.uint8)
     frame = av.VideoFrame.from_ndarray(planes, "yuv444p")
     frame.color_range = 2
-    return (screen or Screen("test")).show(frame, 0.0)
+    return (maker or PictureMaker("test")).make(frame, 0.0)
 
 
 @settings(max_examples=150, deadline=None, derandomize=True, database=None)
@@ -67,11 +67,11 @@ def test_results_are_the_callers_to_change():
 
 
 def test_frame_of_another_shape_is_fitted_not_stretched():
-    screen = Screen("test")
-    shown(np.zeros((40, 80)), screen)
+    maker = PictureMaker("test")
+    shown(np.zeros((40, 80)), maker)
     luma = np.zeros((20, 20))
     luma[5:15, 5:15] = 200
-    rows, columns = np.nonzero(shown(luma, screen).whole_gray(80) > 100)
+    rows, columns = np.nonzero(shown(luma, maker).whole_gray(80) > 100)
     assert (columns.min(), columns.max(), rows.min(), rows.max()) == (30, 49, 10, 29)
 
 
@@ -80,7 +80,7 @@ def test_frame_of_another_shape_is_fitted_not_stretched():
 )
 def test_pixel_formats_show_the_same_colours(pixel_format):
     frame = av.VideoFrame.from_ndarray(card(0), "bgr24").reformat(format=pixel_format)
-    image = Screen("test").show(frame, 0.0).whole_bgr()
+    image = PictureMaker("test").make(frame, 0.0).whole_bgr()
     for (x, y), colour in PATCHES.items():
         assert image[y, x].tolist() == pytest.approx(colour, abs=3)
 
@@ -91,5 +91,5 @@ def test_interlaced_fields_are_blended(tmp_path):
         combed = np.tile(np.uint8([[40], [200]]), (32, 64))
         container.mux(stream.encode(av.VideoFrame.from_ndarray(combed, "gray")) + stream.encode(None))
     with av.open(str(tmp_path / "combed.mp4")) as container:
-        picture = Screen("test").show(next(container.decode()), 0.0)
+        picture = PictureMaker("test").make(next(container.decode()), 0.0)
     assert picture.gray(Window(32, 32, 16, 16), (16, 16)).astype(int) == pytest.approx(120, abs=4)

@@ -74,12 +74,8 @@ def _displayed(signal: Array, transfer: int) -> Array:
     signal = signal.clip(0, 1)
     if transfer in (PQ, HLG):
         light = _nits(signal, transfer) / REFERENCE_WHITE
-        light = np.where(
-            light < TUNING.highlight_knee,
-            light,
-            TUNING.highlight_knee
-            + (1 - TUNING.highlight_knee) * np.tanh((light - TUNING.highlight_knee) / (1 - TUNING.highlight_knee)),
-        )
+        knee = TUNING.highlight_knee
+        light = np.where(light < knee, light, knee + (1 - knee) * np.tanh((light - knee) / (1 - knee)))
         signal = light ** (1 / 2.4)
     return np.rint(255 * signal).astype(np.uint8)
 

@@ -9,7 +9,7 @@ Warn = Callable[[str], None]
 
 
 class Damage:
-    """Gathers the faults that the readers of one file meet from `start` seconds on, and words each place once."""
+    """Gathers the faults that the readers of one file meet from `start` seconds on, and reports each place once."""
 
     def __init__(self, name: object, warn: Warn, start: float = 0.0) -> None:
         self._name, self._warn, self._start = name, warn, start
@@ -46,17 +46,15 @@ class Damage:
 
     def reach(self, time: float) -> None:
         """Reading has come to `time`, so the places well before it are complete."""
-        while (
-            self._told < min(len(self._places), TUNING.max_damage_reports)
-            and self._places[self._told][1] + TUNING.damage_gap < time
-        ):
-            start, stop = self._places[self._told]
+        for start, stop in self._places[self._told : TUNING.max_damage_reports]:
+            if stop + TUNING.damage_gap >= time:
+                break
             where = f"at {start:.1f} s" if stop - start < 0.1 else f"from {start:.1f} to {stop:.1f} s"
             self._say(f"damaged {where}; picture or sound is missing or spoilt there")
             self._told += 1
 
     def finish(self) -> None:
-        if self._cut is not None:  # the torn last packets are no news of their own
+        if self._cut is not None:  # damage in the last packets is part of the truncation
             self._places[self._told :] = [
                 place for place in self._places[self._told :] if place[0] < self._cut - TUNING.torn_end
             ]

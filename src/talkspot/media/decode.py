@@ -17,7 +17,7 @@ from talkspot.media.container import open_file, sound_form, sound_stream, video_
 from talkspot.media.damage import Damage, Warn
 from talkspot.media.decoders import PictureDecoder, SoundDecoder
 from talkspot.media.packets import Demuxer, Packet
-from talkspot.media.picture import Picture, Screen, Size
+from talkspot.media.picture import Picture, PictureMaker, Size
 from talkspot.media.recording import Recording
 from talkspot.media.samples import Samples, SoundTrack, side_by_side, silence
 from talkspot.media.tuning import TUNING
@@ -29,9 +29,15 @@ def decode(
     """Every picture with start <= time < end, each preceded by the sound up to its time.
 
     The sound is at 16 kHz and has no gaps: silence stands in wherever there is a picture and no sound.
-    `warn` is given one line for each part of the file that could not be read.
+
+    Args:
+        recording: From `probe`.
+        start: Seconds on the player's clock.
+        end: Likewise; by default the end of the file.
+        threads: How many threads decode the picture.
+        warn: Called with one line for each part of the file that could not be read.
     """
-    with _watching(recording, warn, start) as damage:
+    with _reporting(recording, warn, start) as damage:
         blocks = _sound(recording, SAMPLE_RATE, start, end, damage)
         heard = round(start * SAMPLE_RATE)
         for picture in _pictures(recording, start, end, threads, damage):
@@ -49,8 +55,8 @@ def decode(
 def pictures(
     recording: Recording, *, start: float = 0.0, end: float | None = None, threads: int = 1, warn: Warn = warnings.warn
 ) -> Iterator[Picture]:
-    """Every picture with start <= time < end."""
-    with _watching(recording, warn, start) as damage:
+    """Every picture with start <= time < end. The arguments are those of `decode`."""
+    with _reporting(recording, warn, start) as damage:
         yield from _pictures(recording, start, end, threads, damage)
 
 
@@ -62,8 +68,11 @@ def sound(
     end: float | None = None,
     warn: Warn = warnings.warn,
 ) -> Iterator[Samples]:
-    """Contiguous blocks from sample round(start * rate) until `end` or the end of the sound."""
-    with _watching(recording, warn, start) as damage:
+    """Contiguous blocks from sample round(start * rate) until `end` or the end of the sound.
+
+    `rate` is the sample rate to give. The other arguments are those of `decode`.
+    """
+    with _reporting(recording, warn, start) as damage:
         yield from _sound(recording, rate, start, end, damage)
 
 
@@ -73,7 +82,7 @@ def read_pictures(
     with open_file(path) as container:
         stream = video_stream(container, path)
         demuxer = Demuxer(container, [stream], damage, path)
-        decoder = PictureDecoder(stream, demuxer.zero, Screen(path, size), damage, threads)
+        decoder = PictureDecoder(stream, demuxer.zero, PictureMaker(path, size), damage, threads)
         demuxer.seek(start)
         for packet in chain(_from_key_frame(demuxer, start), [None]):
             for picture in decoder.feed(packet):
@@ -84,7 +93,7 @@ def read_pictures(
 
 
 @contextmanager
-def _watching(recording: Recording, warn: Warn, start: float) -> Iterator[dict[Path, Damage]]:
+def _reporting(recording: Recording, warn: Warn, start: float) -> Iterator[dict[Path, Damage]]:
     damage = {path: Damage(path, warn, start) for path in (recording.path, *recording.audio_files)}
     yield damage
     for file in damage.values():

@@ -10,7 +10,7 @@ import av
 from talkspot.media.container import DECODER_OPTIONS, crop_of, frame_rate, kind_of
 from talkspot.media.damage import Damage
 from talkspot.media.packets import Packet
-from talkspot.media.picture import Picture, Screen
+from talkspot.media.picture import Picture, PictureMaker
 from talkspot.media.samples import Samples, SoundTrack
 from talkspot.media.tuning import TUNING
 
@@ -18,8 +18,10 @@ from talkspot.media.tuning import TUNING
 class PictureDecoder:
     """Gives pictures at strictly rising times, from zero on. Feed it None at the end."""
 
-    def __init__(self, stream: av.VideoStream, zero: float, screen: Screen, damage: Damage, threads: int = 1) -> None:
-        self._codec, self._zero, self._screen, self._damage = stream.codec_context, zero, screen, damage
+    def __init__(
+        self, stream: av.VideoStream, zero: float, maker: PictureMaker, damage: Damage, threads: int = 1
+    ) -> None:
+        self._codec, self._zero, self._maker, self._damage = stream.codec_context, zero, maker, damage
         self._codec.options = DECODER_OPTIONS | {"threads": str(threads)}
         self._codec.thread_type = "AUTO"
         self._tick, self._period = float(stream.time_base or 0), 1 / frame_rate(stream)
@@ -61,7 +63,7 @@ class PictureDecoder:
             if time >= 0 and (self._shown is None or time > self._shown):
                 self._shown = time
                 aspect = self._pixel_aspect or self._codec.sample_aspect_ratio
-                yield self._screen.show(frame, time, float(aspect or 1), self._crop)
+                yield self._maker.make(frame, time, float(aspect or 1), self._crop)
 
     def _time_of(self, frame: av.VideoFrame) -> float:
         stamp = frame.pts
@@ -69,7 +71,7 @@ class PictureDecoder:
             # Video copied out of an AVI has its decoding order written as its presentation order.
             self._by_order |= stamp < self._last_frame and not self._reordered
             self._last_frame = stamp
-        # This frame was let out by the packet stamped frame.dts, `reorder_depth` packets after its own turn.
+        # frame.dts belongs to the packet that released this frame, which came `reorder_depth` packets after its own.
         depth = self._codec.reorder_depth
         while frame.dts is not None and len(self._stamps) > depth + 1 and self._stamps[depth + 1] <= frame.dts:
             self._stamps.popleft()
@@ -82,27 +84,27 @@ class PictureDecoder:
 
 
 class SoundDecoder:
-    """Lays a stream's sound on a track. Feed it None at the end."""
+    """Decodes a stream's sound into a SoundTrack. Feed it None at the end."""
 
     def __init__(self, stream: av.AudioStream, zero: float, track: SoundTrack, damage: Damage) -> None:
         self._codec, self._zero, self._track, self._damage = stream.codec_context, zero, track, damage
         self._tick = float(stream.time_base or 0)
-        self._heard = False
+        self._started = False
 
     def feed(self, packet: Packet | None) -> Iterator[Samples]:
         try:
             frames = self._codec.decode(packet)
         except av.FFmpegError:
             frames = []
-            self._track.lose_place()
-            if self._heard:  # a capture may well begin in the middle of a frame
+            self._track.resync()
+            if self._started:  # a capture may well begin in the middle of a frame
                 self._damage.note(self._track.reach, self._track.reach)
         for frame in frames:
             time = None if frame.pts is None else frame.pts * self._tick - self._zero
             reach = self._track.reach
-            if self._heard and time is not None and time < reach - TUNING.clock_jump_back:
+            if self._started and time is not None and time < reach - TUNING.clock_jump_back:
                 self._damage.note(reach, reach)
-            self._heard |= time is None or time >= reach
+            self._started |= time is None or time >= reach
             yield from self._track.add(frame, time)
         if packet is None:
             yield from self._track.finish()

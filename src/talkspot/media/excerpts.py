@@ -52,10 +52,8 @@ def _excerpt(container: InputContainer, streams: list[av.AudioStream], start: fl
             time = start if packet.pts is None else float(packet.pts * packet.time_base) - zero
             if not unfinished or not start - TUNING.max_seek_error < time < start + length + INTERLEAVING:
                 break
-            if (
-                index in unfinished
-                and time + float((packet.duration or 0) * packet.time_base) > start - TUNING.decoder_run_up
-            ):
+            end = time + float((packet.duration or 0) * packet.time_base)
+            if index in unfinished and end > start - TUNING.decoder_run_up:
                 for block in unfinished[index].feed(packet if packet.size else None):
                     part = sounds[index][:, block.start - first : block.stop - first]
                     part[:] = block.data[:, : part.shape[1]]

@@ -11,7 +11,7 @@ from talkspot.arrays import Array
 from talkspot.clock import SAMPLE_RATE
 from talkspot.errors import TalkspotError
 from talkspot.media.limits import check_size, check_sound
-from talkspot.media.picture import Picture, Screen
+from talkspot.media.picture import Picture, PictureMaker
 from talkspot.media.recording import Recording
 from talkspot.media.samples import Samples, SoundTrack, frame_of
 from talkspot.media.tuning import TUNING
@@ -24,6 +24,13 @@ class Feed:
     """Turns frames and samples into what `decode` yields.
 
     Timestamps are seconds on any one clock. The first one given, of either kind, becomes time zero.
+
+    Args:
+        width: Of the pictures given out, in pixels. A frame of another size is fitted into them.
+        height: Likewise.
+        sample_rate: Of the samples given in. They come out at 16 kHz.
+        channels: How many the sound has.
+        order: Of the colours in a frame.
     """
 
     def __init__(
@@ -34,12 +41,17 @@ class Feed:
         self.recording = Recording(Path(NAME), width, height, None, TUNING.usual_frame_rate, sample_rate, channels, "")
         self.origin: float | None = None  # the caller's timestamp at time zero
         self._format = f"{order}24"
-        self._screen = Screen(NAME, (width, height))
+        self._maker = PictureMaker(NAME, (width, height))
         self._track = SoundTrack(channels, sample_rate, SAMPLE_RATE)
         self._shown = -math.inf
 
     def picture(self, image: Array, timestamp: float) -> Picture:
-        """`image` is uint8, (h, w, 3) or grey (h, w). It is copied, so the caller may reuse its buffer."""
+        """The next picture.
+
+        Args:
+            image: uint8, (h, w, 3) or grey (h, w). It is copied, so the caller may reuse its buffer.
+            timestamp: Later than the last picture's.
+        """
         if image.dtype != np.uint8 or image.ndim < 2 or image.shape[2:] not in ((), (3,)) or not image.size:
             raise TalkspotError(f"{NAME}: a frame must be uint8 of shape (h, w, 3) or (h, w), not {_form(image)}")
         time = self._time(timestamp)
@@ -47,12 +59,14 @@ class Feed:
             raise TalkspotError(f"{NAME}: frames must come in order of time, and the one stamped {timestamp} does not")
         self._shown = time
         frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), self._format if image.ndim == 3 else "gray")
-        return self._screen.show(frame, time)
+        return self._maker.make(frame, time)
 
     def samples(self, data: Array, timestamp: float | None = None) -> list[Samples]:
-        """The blocks that `data` completes: (channels, n), or (n,) for mono, as floats in -1..1 or signed integers.
+        """The blocks of sound that these samples complete.
 
-        `timestamp` is that of the first sample. Without one, they follow the last samples given.
+        Args:
+            data: (channels, n), or (n,) for mono, as floats in -1..1 or signed integers.
+            timestamp: That of the first sample. Without one, they follow the last samples given.
         """
         channels = self.recording.channels
         data = np.atleast_2d(data)

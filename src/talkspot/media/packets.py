@@ -18,7 +18,7 @@ from talkspot.media.tuning import TUNING
 
 Packet: TypeAlias = "av.Packet[Any]"
 
-GAPLESS = ("mpegts", "mpeg", "asf")  # formats in which a hole in both picture and sound is a loss
+GAPLESS = ("mpegts", "mpeg", "asf")  # formats in which a gap in both picture and sound is a loss
 
 
 class Demuxer:
@@ -44,13 +44,13 @@ class Demuxer:
         self.zero = origin(container) - delay
         self.reach = origin(container)  # the latest timestamp at which a packet ends
         self._expected: dict[int, float] = {}  # by stream, the decoding timestamp that should come next
-        self._holes: dict[str, tuple[float, float]] = {}  # the latest in the picture and in the sound
+        self._gaps: dict[str, tuple[float, float]] = {}  # the latest in the picture and in the sound
         self._shifts: dict[int, float] = {}
         self._latest_shift = 0.0
-        self._others_reach = 0.0  # of subtitles and data, which count towards the declared duration
+        self._others_end = 0.0  # of subtitles and data, which count towards the declared duration
         self._read = 0  # the byte after the furthest packet
-        self._torn = False  # whether the last packet lacked its end
-        self._suspect_until = -float("inf")
+        self._incomplete = False  # whether the last packet lacked its end
+        self._loss_until = -float("inf")  # a gap before this timestamp is put down to lost data
         if self._kind in ("mov", "hls"):  # their streams lie apart, and the others need not even be read
             for stream in container.streams:
                 stream.discard = Discard.default if stream in streams else Discard.all
@@ -71,31 +71,31 @@ class Demuxer:
         try:
             for packet in _arriving(self._container):
                 if not packet.size and packet.pts is None and packet.pos is None:
-                    break  # PyAV's closing packets, which fail if a stream has appeared since the start
-                if packet.size and self._follow(packet, ticks[packet.stream.index]) and packet.stream.index in wanted:
+                    break  # PyAV's flush packets, which fail if a stream has appeared since the start
+                if packet.size and self._place(packet, ticks[packet.stream.index]) and packet.stream.index in wanted:
                     yield packet
         except (av.FFmpegError, TimeoutError):
             broken = True
         else:
-            reach = max(self.reach, self._others_reach)
+            reach = max(self.reach, self._others_end)
             broken = bool(self._path and is_cut_short(self._path, self._container, self._streams, reach, self._read))
-        if broken or self._torn:
+        if broken or self._incomplete:
             self._damage.cut_short(self.reach - self.zero)
 
-    def _follow(self, packet: Packet, tick: float) -> bool:
+    def _place(self, packet: Packet, tick: float) -> bool:
         """Put the packet on the timeline. False if its timestamp is nonsense."""
         stream, position = packet.stream, packet.pos or 0
         skipped = self._kind in ("matroska", "flv") and self._read and position - self._read > TUNING.max_framing_bytes
         if skipped or packet.is_corrupt:
-            self._suspect_until = float("inf")  # until a timestamp says where this is
+            self._loss_until = float("inf")  # _note_gap bounds it at the next timestamp
         self._read = max(self._read, position + packet.size)
-        self._torn = packet.is_corrupt and self._kind != "wav"  # which is read in blocks, the last one short
+        self._incomplete = packet.is_corrupt and self._kind != "wav"  # a whole WAV's last block is flagged too
         stamp = packet.pts if packet.dts is None else packet.dts
         if stamp is None:
             return True
         time, length = stamp * tick, (packet.duration or 0) * tick
         if stream.type not in ("video", "audio"):
-            self._others_reach = max(self._others_reach, time + length)
+            self._others_end = max(self._others_end, time + length)
             return True
         if self._may_jump:
             time += self._close_jump(packet, time, tick)
@@ -104,8 +104,8 @@ class Demuxer:
             return False
         if length < TUNING.min_picture_duration and stream.type == "video":
             length = 1 / frame_rate(stream)
-        self._note_hole(stream, time, length)
-        if self._streams[0].type == "video":  # the reader of sound runs ahead over gaps
+        self._note_gap(stream, time, length)
+        if self._streams[0].type == "video":  # only the picture's reader reports progress: the sound's may be ahead
             self._damage.reach(time - self.zero)
         self.reach = max(self.reach, (time if packet.pts is None else packet.pts * tick) + length)
         return True
@@ -115,12 +115,10 @@ class Demuxer:
         expected = self._expected.get(index, self.reach)
         own = self._shifts.get(index, self._latest_shift)
         shift = min(own, self._latest_shift, key=lambda shift: abs(time + shift - expected))
-        if (
-            index in self._expected
-            and not expected - TUNING.clock_jump_back < time + shift < self.reach + TUNING.clock_jump_ahead
-        ):
+        continues = expected - TUNING.clock_jump_back < time + shift < self.reach + TUNING.clock_jump_ahead
+        if index in self._expected and not continues:
             shift = self._latest_shift = expected - time  # this stream is the first to jump
-            self._suspect_until = -float("inf")
+            self._loss_until = -float("inf")
             if shift < own:
                 self._damage.remark(
                     expected - self.zero,
@@ -133,16 +131,19 @@ class Demuxer:
             packet.dts = None if packet.dts is None else packet.dts + ticks
         return shift
 
-    def _note_hole(self, stream: Stream, time: float, length: float) -> None:
-        """Variable rates leave holes too, and joins raise false flags, so it takes a second sign to show a loss."""
+    def _note_gap(self, stream: Stream, time: float, length: float) -> None:
+        """Report a gap as damage only with a corrupt packet or skipped bytes before it, or a gap in both streams.
+
+        A gap alone may come from a variable frame rate, and a corrupt flag alone from two files joined.
+        """
         expected = self._expected.get(stream.index, time)
         self._expected[stream.index] = time + length
-        self._suspect_until = min(self._suspect_until, max(time, self.reach) + TUNING.loss_window)
+        self._loss_until = min(self._loss_until, max(time, self.reach) + TUNING.loss_window)
         if time - expected > max(length / 2, TUNING.min_gap):
-            self._holes[stream.type] = expected, time
-            starts, stops = zip(*self._holes.values(), strict=True)
+            self._gaps[stream.type] = expected, time
+            starts, stops = zip(*self._gaps.values(), strict=True)
             in_both = len(starts) > 1 and max(starts) < min(stops) + TUNING.loss_window and self._kind in GAPLESS
-            if expected < self._suspect_until or in_both:
+            if expected < self._loss_until or in_both:
                 self._damage.note(expected - self.zero, time - self.zero)
 
 

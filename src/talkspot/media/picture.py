@@ -48,11 +48,16 @@ class Picture:
         self._scaled: dict[tuple[int, Size], Array] = {}
 
     def gray(self, window: Window, size: Size) -> Array:
-        """(h, w) the window's content, scaled to `size` = (w, h)."""
+        """(h, w) a part of the picture in grey.
+
+        Args:
+            window: The part, in displayed pixels. It may be turned, and may reach outside the picture.
+            size: The (w, h) to which it is scaled.
+        """
         return self._colour.gray(self._patch(self._planes[0], window, size))
 
     def bgr(self, window: Window, size: Size) -> Array:
-        """(h, w, 3) the window's content, scaled to `size` = (w, h)."""
+        """(h, w, 3) a part of the picture in colour. The arguments are those of `gray`."""
         return self._colour.bgr([self._patch(plane, window, size) for plane in self._planes])
 
     def whole_gray(self, width: int) -> Array:
@@ -127,15 +132,15 @@ class Picture:
         return cv2.flip(image, 0) if geometry.flip_y else image
 
 
-class Screen:
-    """Shows a stream's frames as Pictures of one size: `size`, or else that of the first."""
+class PictureMaker:
+    """Turns a stream's frames into Pictures of one size: `size`, or else that of the first."""
 
     def __init__(self, name: object, size: Size | None = None) -> None:
         self._name, self._size = name, size
         self._geometries: dict[tuple[int, int, float], Geometry] = {}
         self._reformatter = VideoReformatter()
 
-    def show(self, frame: av.VideoFrame, time: float, pixel_aspect: float = 1.0, crop: Crop = NO_CROP) -> Picture:
+    def make(self, frame: av.VideoFrame, time: float, pixel_aspect: float = 1.0, crop: Crop = NO_CROP) -> Picture:
         form = frame.width, frame.height, pixel_aspect
         if (geometry := self._geometries.get(form)) is None:
             geometry = self._geometries[form] = Geometry.of(frame, pixel_aspect, self._size, crop)
@@ -150,7 +155,7 @@ class Screen:
 
 
 def _fine_enough(samples: int, stored_pixels: float) -> int:
-    for _ in range(4):  # the bound keeps a wild window cheap
+    for _ in range(4):  # the bound limits the cost of a huge window
         if stored_pixels > TUNING.max_sampling_step * samples:
             samples *= 2
     return samples

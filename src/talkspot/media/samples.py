@@ -61,7 +61,7 @@ class SoundTrack:
         while (missing := round(time * self._stored_rate) - self._placed) > 0:
             yield from self._append(np.zeros((min(missing, self._block), self._channels), np.float32))
 
-    def lose_place(self) -> None:
+    def resync(self) -> None:
         """A frame was lost, so the next one goes exactly where its timestamp says."""
         self._next = None
 

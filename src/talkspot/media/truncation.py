@@ -1,4 +1,4 @@
-"""Whether a file ends early. FFmpeg reports the end of a torn file like any other, so each format has its test."""
+"""Whether a file ends early. FFmpeg reports the end of a truncated file like any other, so each format has its test."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -14,7 +14,7 @@ from talkspot.models.sources import DownloadError
 from talkspot.progress import Progress
 
 SCRATCH_PREFIX = ".talkspot-download-"
-SEAL_BYTES = 10
+CHECKSUM_BYTES = 10
 
 
 def default_folder() -> Path:
@@ -32,7 +32,7 @@ def read(entry: Entry, folder: Path) -> bytes | None:
         return None
     except OSError as error:
         raise TalkspotError(f"{path}: cannot be read: {error.strerror}") from error
-    return model if model[-SEAL_BYTES:] == _seal(model[:-SEAL_BYTES]) else None
+    return model if model[-CHECKSUM_BYTES:] == _checksum(model[:-CHECKSUM_BYTES]) else None
 
 
 def obtain(entry: Entry, folder: Path, progress: Progress) -> bytes:
@@ -59,19 +59,19 @@ def obtain(entry: Entry, folder: Path, progress: Progress) -> bytes:
 
 
 def _fetch(entry: Entry, folder: Path, progress: Progress) -> bytes:
-    _sweep(folder)
+    _remove_leftovers(folder)
     with TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=folder) as scratch:
         model = entry.source.download(Path(scratch), progress)
     if entry.converter:
         progress(f"Converting {entry.title}", 0, None)
         model = import_module(f"talkspot.models.convert.{entry.converter}").convert(model)
-    model += _seal(model)
+    model += _checksum(model)
     with replacing(folder / entry.filename) as partial:
         partial.write_bytes(model)
     return model
 
 
-def _sweep(folder: Path) -> None:
+def _remove_leftovers(folder: Path) -> None:
     """Remove what a killed process left. Only the lock's holder writes here, so none of it is in use."""
     for scratch in folder.glob(f"{SCRATCH_PREFIX}*"):
         shutil.rmtree(scratch, ignore_errors=True)
@@ -79,6 +79,6 @@ def _sweep(folder: Path) -> None:
         partial.unlink()
 
 
-def _seal(model: bytes) -> bytes:
+def _checksum(model: bytes) -> bytes:
     """A checksum, encoded as the protobuf field `doc_string`: with it appended, the file is still plain ONNX."""
     return b"\x32\x08%08x" % zlib.crc32(model)

@@ -1,5 +1,6 @@
 """Pictures and sound as they arrive: from a file, a pipe, a stream's address, or a camera and microphone."""
 
+import math
 import threading
 import time
 import warnings
@@ -23,7 +24,7 @@ from talkspot.media.decode import decode
 from talkspot.media.decoders import PictureDecoder, SoundDecoder
 from talkspot.media.live.sources import LiveSource, live_sources
 from talkspot.media.packets import Demuxer, Packet
-from talkspot.media.picture import Picture, Screen
+from talkspot.media.picture import Picture, PictureMaker
 from talkspot.media.probe import probe
 from talkspot.media.recording import Recording
 from talkspot.media.samples import Samples, SoundTrack
@@ -35,7 +36,7 @@ class Live:
     """An open source. Iterate over it once."""
 
     recording: Recording
-    is_file: bool  # then it waits for its reader, and nothing need ever be shed
+    is_file: bool  # then it waits for its reader, and nothing need ever be dropped
     items: Iterator[Picture | Samples]
 
     def __iter__(self) -> Iterator[Picture | Samples]:
@@ -54,6 +55,13 @@ def open_live(
     """Open a file, "-" for standard input, an address such as "rtsp://...", or "camera" or "camera:NAME".
 
     Pictures and Samples come as from `decode`, in order of arrival. A stream that dies ends them, with a warning.
+
+    Args:
+        source: What to open. A Path is always a path.
+        microphone: The device that goes with a camera; by default the system's.
+        audio_track: The one sound track to read, counting from 0.
+        threads: How many threads decode the picture.
+        warn: Called with one line for each part that could not be read.
     """
     sources = live_sources(source, microphone)
     if not sources:
@@ -133,13 +141,9 @@ class _Readers:
 
     def _check_flowing(self) -> None:
         """A stream that describes itself and sends nothing times out while it opens, and FFmpeg does not say so."""
-        source, now = self._sources[0], time.monotonic()
-        waiting = self._began and not self._flowing and not source.device
-        if (
-            waiting
-            and source.timeout
-            and now > max(self._created + source.timeout, self._began + TUNING.device_settling)
-        ):
+        source = self._sources[0]
+        due = max(self._created + (source.timeout or math.inf), self._began + TUNING.device_settling)
+        if self._began and not self._flowing and not source.device and time.monotonic() > due:
             raise source.silent()
 
     def _begin(self) -> None:
@@ -178,7 +182,7 @@ class _Readers:
         track = audio and SoundTrack(*sound_form(audio), SAMPLE_RATE)
         decoders: dict[str, PictureDecoder | SoundDecoder] = {}
         if video:
-            decoders["video"] = PictureDecoder(video, demuxer.zero, Screen(source.name), damage, self._threads)
+            decoders["video"] = PictureDecoder(video, demuxer.zero, PictureMaker(source.name), damage, self._threads)
         if audio and track:
             decoders["audio"] = SoundDecoder(audio, demuxer.zero, track, damage)
         # A fragment of MP4 holds all its pictures before any of its sound, so there late sound is not lost sound.
