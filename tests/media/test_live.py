@@ -98,35 +98,32 @@ def test_nothing_waits_for_data_that_is_not_needed_yet(capture):
     assert kept_up == [True] * 8
 
 
-def test_dead_stream_ends_with_a_warning(capture, monkeypatch):
-    monkeypatch.setattr(sources, "DEAD_AFTER", 1.0)
+def test_dead_stream_ends_with_a_warning(capture):
     content, warnings = capture.read_bytes(), []
 
     def send(client):
         client.sendall(content[: len(content) // 376 * 188])
         client.recv(1)
 
-    with serving(send) as url, open_live(url, warn=warnings.append) as live:
+    with serving(send) as url, open_live(url, timeout=1, warn=warnings.append) as live:
         assert Reading(live).times[-1] == pytest.approx(4, abs=0.3)
     (warning,) = warnings
     assert warning.startswith(f"{url}: cut short or unreadable after ")
 
 
-def test_an_rtsp_camera_is_read_where_udp_is_blocked(capture, monkeypatch):
-    monkeypatch.setattr(sources, "DEAD_AFTER", 1.0)
+def test_an_rtsp_camera_is_read_where_udp_is_blocked(capture):
     warnings = []
-    with rtsp_camera(capture.read_bytes()) as url, open_live(url, warn=warnings.append) as live:
+    with rtsp_camera(capture.read_bytes()) as url, open_live(url, timeout=1, warn=warnings.append) as live:
         assert Reading(live).numbers[:190] == list(range(190))
     assert len(warnings) == 1
 
 
-def test_an_rtsp_camera_that_sends_nothing_is_given_up_after_one_wait(monkeypatch):
+def test_an_rtsp_camera_that_sends_nothing_is_given_up_after_one_wait():
     """A second wait would end in FFmpeg's own timeout, with a warning and another message."""
-    monkeypatch.setattr(sources, "DEAD_AFTER", 2.0)
     with (
         rtsp_camera(b"", PICTURE_AND_SOUND) as url,
         pytest.raises(TalkspotError, match="sent nothing for 2 s"),
-        open_live(url, warn=pytest.fail),
+        open_live(url, timeout=2, warn=pytest.fail),
     ):
         pass
 
@@ -162,9 +159,8 @@ class Hesitant:
 def test_a_source_with_nothing_yet_is_asked_again_until_it_counts_as_dead(short_card, tmp_path, monkeypatch):
     path, warnings, real_open = write(short_card, tmp_path / "video.ts"), [], av.open
     with serving(lambda client: client.sendall(path.read_bytes())) as url, monkeypatch.context() as patch:
-        patch.setattr(sources, "DEAD_AFTER", 1.0)
         patch.setattr(av, "open", lambda *given, **named: Hesitant(real_open(*given, **named)))
-        with open_live(url, warn=warnings.append) as live:
+        with open_live(url, timeout=1, warn=warnings.append) as live:
             read = Reading(live)
     assert_like_the_file(read, path)
     assert len(warnings) == 1

@@ -50,6 +50,7 @@ def open_live(
     microphone: str | None = None,
     audio_track: int | None = None,
     threads: int = 1,
+    timeout: float | None = None,
     warn: Warn = warnings.warn,
 ) -> Iterator[Live]:
     """Open a file, "-" for standard input, an address such as "rtsp://...", or "camera" or "camera:NAME".
@@ -61,9 +62,10 @@ def open_live(
         microphone: The device that goes with a camera; by default the system's.
         audio_track: The one sound track to read, counting from 0.
         threads: How many threads decode the picture.
+        timeout: Seconds without data after which a stream or a device counts as dead; 10 by default.
         warn: Called with one line for each part that could not be read.
     """
-    sources = live_sources(source, microphone)
+    sources = live_sources(source, microphone, timeout)
     if not sources:
         recording = probe(source, audio_track=audio_track, needs_picture=True)
         for warning in recording.warnings:

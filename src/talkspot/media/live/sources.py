@@ -69,15 +69,16 @@ class LiveSource(NamedTuple):
         return TalkspotError(f"{self.name}: sent nothing for {self.timeout:g} s")
 
 
-def live_sources(source: str | Path, microphone: str | None = None) -> list[LiveSource]:
+def live_sources(source: str | Path, microphone: str | None = None, timeout: float | None = None) -> list[LiveSource]:
     """Empty for an ordinary file. Only a string can name an address or a device; a Path is always a path."""
+    timeout = timeout or DEAD_AFTER
     if isinstance(source, str) and source.partition(":")[0] == CAMERA and not Path(source).exists():
         if sys.platform not in DEVICES:
             raise TalkspotError(f"{source}: cameras are not supported on {sys.platform}")
         camera, sound = DEVICES[sys.platform]
         return [
-            _device(camera, "video", CAMERA, source.partition(":")[2]),
-            _device(sound, "audio", "microphone", microphone),
+            _device(camera, "video", CAMERA, source.partition(":")[2], timeout),
+            _device(sound, "audio", "microphone", microphone, timeout),
         ]
     if microphone is not None:
         raise TalkspotError(f"{microphone}: a microphone can be used only with a camera")
@@ -87,7 +88,7 @@ def live_sources(source: str | Path, microphone: str | None = None) -> list[Live
         options = {"protocol_whitelist": NETWORK, "tls_verify": "1", "rtsp_flags": "prefer_tcp"}  # firewalls drop UDP
         if authorities := ssl.get_default_verify_paths().cafile:  # PyAV's wheel was built on another system
             options["ca_file"] = authorities
-        return [LiveSource(name, source, options, timeout=DEAD_AFTER)]
+        return [LiveSource(name, source, options, timeout=timeout)]
     if source == STANDARD_INPUT:
         return [
             LiveSource("standard input", "pipe:0", {"protocol_whitelist": "pipe", "format_whitelist": SELF_CONTAINED})
@@ -107,10 +108,10 @@ def _find_alsa() -> None:
             os.environ.setdefault(variable, found[0])
 
 
-def _device(device: Device, kind: str, role: str, name: str | None) -> LiveSource:
+def _device(device: Device, kind: str, role: str, name: str | None, timeout: float) -> LiveSource:
     name = name or device.default
     if name is None:
         raise TalkspotError(f"{role}: this system has no default one, so give its name")
     return LiveSource(
-        f"{role} {name}", device.pattern.format(name), device.options or {}, (kind,), device.format, DEAD_AFTER
+        f"{role} {name}", device.pattern.format(name), device.options or {}, (kind,), device.format, timeout
     )
