@@ -126,6 +126,6 @@ def test_analysing_again_keeps_a_corrected_result_and_says_so(opening, command, 
     command(video)
     CliRunner().invoke(app, ["rename", "video.talkspot", "P1=Ada"])
     done, result = command(video)
-    assert "video.talkspot/corrected-1.talkspot" in done.stderr
+    assert "in the result folder as corrected-1.talkspot" in done.stderr
     assert (result.people[0].name, talkspot.load("video.talkspot/corrected-1.talkspot").people[0].name) == ("P1", "Ada")
     assert command(video)[0].stderr == ""
