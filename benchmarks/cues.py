@@ -3,6 +3,8 @@
 import tempfile
 from pathlib import Path
 
+from talkspot.pipeline.assembly import Assembly
+
 from support import suite
 from talkspot import save
 from talkspot.features.extractor import FeatureExtractor
@@ -12,7 +14,6 @@ from talkspot.inference.settings import CUES, OFF_BY_DEFAULT, Settings
 from talkspot.media.decode import decode
 from talkspot.media.probe import probe
 from talkspot.models import Networks
-from talkspot.pipeline.assembly import Assembly
 from talkspot.pipeline.threads import single_threaded_libraries
 from talkspot.result import Result
 from talkspot.vision.eye import Eye

@@ -12,7 +12,7 @@ from support import suite
 from support.suite import score
 from talkspot.arrays import Array, moving_mean
 from talkspot.audio.spectra import downmix, mel_powers
-from talkspot.audio.speech import hear_speech
+from talkspot.audio.speech import detect_speech
 from talkspot.clock import FRAME_RATE, SAMPLES_PER_FRAME
 from talkspot.features.synchrony import synchrony
 from talkspot.media.decode import pictures, sound
@@ -49,7 +49,7 @@ def load(name, networks):
     true_boxes = truth[:, faces.frame, score.BOX]
     inside = ((true_boxes[..., :2] < faces.mouth) & (faces.mouth < true_boxes[..., 2:])).all(-1)
     faces = replace(faces, track=inside.argmax(0))[inside.sum(0) == 1]
-    speech = 1 - hear_speech(mono, networks).count[:, 0]
+    speech = 1 - detect_speech(mono, networks).count[:, 0]
     return Scene(name, faces, mel_powers(mono), speech, truth[:, :frames, score.SPEAKING])
 
 

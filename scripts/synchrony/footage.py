@@ -9,7 +9,7 @@ import numpy as np
 
 from talkspot.arrays import Array
 from talkspot.audio.spectra import downmix
-from talkspot.audio.speech import hear_speech
+from talkspot.audio.speech import detect_speech
 from talkspot.clock import FRAME_RATE, SAMPLES_PER_FRAME
 from talkspot.media.decode import pictures, sound
 from talkspot.media.probe import probe
@@ -36,7 +36,7 @@ def whole_frames(samples: Array) -> Array:
 
 def read_sentence(path: Path, networks: Networks) -> Sentence:
     mono = whole_frames(np.concatenate([block.data for block in sound(probe(path))], axis=1))
-    spoken = np.flatnonzero(hear_speech(mono, networks).count[:, 0] < 0.5)
+    spoken = np.flatnonzero(detect_speech(mono, networks).count[:, 0] < 0.5)
     frames = list(pictures(probe(path)))[: len(mono) // SAMPLES_PER_FRAME]
     start, stop = max(spoken[0] - _MARGIN, 0), min(spoken[-1] + _MARGIN, len(frames))
     face = detector.scan(networks, frames[start])[0]

@@ -41,6 +41,11 @@ def bridged(values: Array, gap: int) -> Array:
     return sliding_window_view(dilated, gap).min(1)[1:-1]
 
 
+def moving_max(values: Array, span: int) -> Array:
+    """(T,) over an odd number of non-negative values about each one."""
+    return sliding_window_view(np.pad(values, span // 2), span).max(1)
+
+
 def moving_mean(values: Array, span: int) -> Array:
     """Over an odd number of rows about each one, with zeros beyond the ends."""
     sums = np.pad(values, [(span // 2 + 1, span // 2)] + [(0, 0)] * (values.ndim - 1)).cumsum(0)

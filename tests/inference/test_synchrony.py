@@ -8,7 +8,7 @@ import pytest
 
 from talkspot import demo
 from talkspot.audio.spectra import downmix, mel_powers
-from talkspot.audio.speech import hear_speech
+from talkspot.audio.speech import detect_speech
 from talkspot.clock import FRAME_RATE, SAMPLES_PER_FRAME
 from talkspot.features.synchrony import synchrony
 from talkspot.media.decode import pictures, sound
@@ -26,7 +26,7 @@ def clip():
     for picture in pictures(recording):
         eye.see(picture)
     eye.finish()
-    return eye.take(frames).faces, mel_powers(mono), 1 - hear_speech(mono, networks).count[:, 0]
+    return eye.take(frames).faces, mel_powers(mono), 1 - detect_speech(mono, networks).count[:, 0]
 
 
 def delayed(frames):

@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
+from talkspot.pipeline.live.record import Record
 
 from support.builders import recording
 from talkspot.inference.chunk_result import ChunkResult
 from talkspot.inference.registry import SpeakerRegistry
 from talkspot.pipeline.live.lines import LINGER, Roll
 from talkspot.pipeline.live.pace import SKIP, Load, Pace
-from talkspot.pipeline.live.record import Record
 
 
 def decision(frames, speaking):

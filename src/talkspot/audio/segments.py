@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from talkspot.arrays import Array, runs
+from talkspot.arrays import Array, moving_max, runs
 from talkspot.audio import voice
 from talkspot.audio.speech import Speech
 from talkspot.audio.tuning import TUNING
@@ -18,6 +18,9 @@ LONGEST = voice.FRAMES  # a segment must fit the embedding network's input
 class Segments:
     spans: Array  # (I, 2) first frame and stop
     voices: Array  # (I, voice.DIMENSIONS) embeddings of unit length
+    # (I, I) how far the segmentation network gives two segments one local speaker (to 1) or two (to −1). It is 0 for
+    # segments that share no window.
+    agreement: Array
 
     def __len__(self) -> int:
         return len(self.spans)
@@ -25,6 +28,11 @@ class Segments:
     @property
     def lengths(self) -> Array:
         return self.spans[:, 1] - self.spans[:, 0]
+
+    @property
+    def weights(self) -> Array:
+        """(I,) each one's length, as a share of the longest that there can be."""
+        return self.lengths / LONGEST
 
     @property
     def frames(self) -> Array:
@@ -43,20 +51,35 @@ class Segments:
         return per_frame
 
 
-def find_segments(speech: Speech, mels: Array, networks: Networks) -> Segments:
-    """Cut `speech` into single-speaker segments, and embed each from `mels`, the mel powers of the same frames."""
-    spans = _spans(speech)
-    return Segments(spans, voice.embed(spans, mels, networks))
+def find_segments(speech: Speech, mels: Array, cuts: Array, networks: Networks) -> Segments:
+    """Cut `speech` into single-speaker segments, and embed each from `mels`, the mel powers of the same frames.
+
+    No segment crosses one of the picture's `cuts`, since editors cut where the speaker changes.
+    """
+    spans = _spans(speech, cuts)
+    return Segments(spans, voice.embed(spans, mels, networks), _agreement(speech, spans))
 
 
-def _spans(speech: Speech) -> Array:
-    """Runs of one voice, cut where the speaker changes in any window, then into equal parts no longer than LONGEST."""
-    changes = np.zeros(len(speech.count), bool)
+def _agreement(speech: Speech, spans: Array) -> Array:
+    votes, windows = np.zeros((2, len(spans), len(spans)))
+    for first, alone in zip(speech.starts, speech.alone, strict=True):
+        inside = np.flatnonzero((spans[:, 0] >= first) & (spans[:, 1] <= first + len(alone)))
+        speakers = np.reshape([alone[start:stop].sum(0) for start, stop in spans[inside] - first], (-1, 3))
+        speakers /= speakers.sum(1, keepdims=True) + 1e-9
+        votes[np.ix_(inside, inside)] += 2 * speakers @ speakers.T - 1
+        windows[np.ix_(inside, inside)] += 1
+    return votes / (windows + 0.5)
+
+
+def _spans(speech: Speech, cuts: Array) -> Array:
+    """Runs of one voice, cut at pauses, cuts and any window's speaker changes, then into parts of at most LONGEST."""
+    changes = moving_max(speech.activity, 3) < TUNING.pause_activity
+    changes[cuts] = True
     for start, alone in zip(speech.starts, speech.alone, strict=True):
         speaker, sure = alone.argmax(1), alone.sum(1) > 0.5
         changes[start + 1 : start + len(alone)] |= (speaker[1:] != speaker[:-1]) & sure[1:] & sure[:-1]
     spans: list[tuple[int, int]] = []
-    for start, stop in runs((speech.count[:, 1] > 0.5) & ~changes):
+    for start, stop in runs((speech.count[:, 0] < 0.5) & (speech.count[:, 1] > speech.count[:, 2]) & ~changes):
         if stop - start >= TUNING.min_segment:
             spans += pairwise(np.linspace(start, stop, 1 + -(-(stop - start) // LONGEST)).astype(int))
     return np.array(spans, int).reshape(-1, 2)

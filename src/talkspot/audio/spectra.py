@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from talkspot.arrays import Array
+from talkspot.arrays import Array, moving_max, moving_mean
 from talkspot.audio.tuning import TUNING
 from talkspot.clock import SAMPLE_RATE, SAMPLES_PER_FRAME
 
@@ -23,6 +23,15 @@ def downmix(samples: Array) -> Array:
     opposed = products[loudest] < TUNING.flipped_correlation * np.sqrt(power * power[loudest])
     mono = np.where(opposed, -1, 1).astype(np.float32) @ samples
     return mono * np.float32(LEVEL / max(mono.std(), 1e-5))
+
+
+def levelled(mono: Array) -> Array:
+    """(T · SAMPLES_PER_FRAME,) with quiet passages turned up, since the networks miss a soft voice beside a loud."""
+    power = moving_mean(np.square(mono, dtype=float).reshape(-1, SAMPLES_PER_FRAME).mean(1), 3)
+    headroom = np.log(TUNING.levelled_power * LEVEL**2 / (moving_max(power.clip(0), TUNING.level_span) + 1e-12)) / 2
+    log_gain = moving_mean(headroom.clip(0, TUNING.max_gain / 20 * np.log(10)), 5)
+    gain = np.interp(np.arange(len(mono)) / SAMPLES_PER_FRAME - 0.5, np.arange(len(power)), np.exp(log_gain))
+    return mono * gain.astype(np.float32)
 
 
 def stft(samples: Array, taper: Array, hop: int, *, start: int, count: int, double: bool = False) -> Array:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from talkspot.arrays import Array
+from talkspot.audio.activity import veto, voice_activity
 from talkspot.audio.tuning import TUNING
 from talkspot.clock import SAMPLES_PER_FRAME
 from talkspot.models import Networks
@@ -18,11 +19,12 @@ class Speech:
     """The network tells up to three voices apart within a window. Their numbers mean nothing in the next."""
 
     count: Array  # (T, 3) P(nobody), P(one voice), P(two or more)
+    activity: Array  # (T,) P(speech) by the voice activity detector, which also drops in short pauses
     starts: Array  # (W,) the first frame of each window
     alone: Array  # (W, frames, 3) P(voice v of the window speaks alone)
 
 
-def hear_speech(mono: Array, networks: Networks) -> Speech:
+def detect_speech(mono: Array, networks: Networks) -> Speech:
     """Run the network over overlapping windows of `mono`, the output of `spectra.downmix`."""
     frames = len(mono) // SAMPLES_PER_FRAME
     length = min(frames, WINDOW)
@@ -33,7 +35,9 @@ def hear_speech(mono: Array, networks: Networks) -> Speech:
         classes = _classes(mono[start * SAMPLES_PER_FRAME : (start + length) * SAMPLES_PER_FRAME], networks)
         count[start : start + length] += taper * np.add.reduceat(classes, [0, 1, 4], axis=1)
         alone.append(classes[:, 1:4])
-    return Speech(count / count.sum(1, keepdims=True), starts, np.array(alone))
+    activity = voice_activity(mono, networks)
+    count[:, 1:] *= np.exp(veto(activity))[:, None]
+    return Speech(count / count.sum(1, keepdims=True), activity, starts, np.array(alone))
 
 
 def _classes(samples: Array, networks: Networks) -> Array:

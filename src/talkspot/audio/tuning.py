@@ -9,6 +9,17 @@ class Tuning:
 
     flipped_correlation: float = -0.3  # with the loudest channel, below which a channel's polarity is flipped
 
+    # Gain control
+    level_span: int = 25  # frames whose peak sets the gain
+    levelled_power: float = 1.5  # what that peak is raised to, as a multiple of the mean power
+    max_gain: float = 25.0  # dB
+
+    # Voice activity
+    veto_span: int = 17  # frames about a frame in which the detector must hear speech
+    veto_below: float = 3.0  # its log odds below which it counts against speech
+    veto_weight: float = 0.7  # and how much each nat below that counts
+    pause_activity: float = 0.3  # its probability below which a pause ends a segment
+
     # Segmentation
     speech_hop: int = 125  # frames between the segmentation network's windows, at most
     min_speech_window: int = 100  # frames; in less it takes room noise for speech, so short sound is mirrored to this

@@ -8,6 +8,9 @@ from talkspot.models import Networks
 
 FRAMES = 40  # it was trained on 1.6 s
 DIMENSIONS = 256
+# As a Gaussian speaker model: the variance within one speaker, the number of directions in which it varies, and the
+# variance between speakers as a multiple of the first.
+NOISE, DIRECTIONS, DIVERSITY = 0.018, 14, 0.6
 _POWER = 0.4  # summed mel power of speech at the level that it was trained on
 _BATCH = 16  # segments in one run of the network
 

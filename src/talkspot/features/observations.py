@@ -11,7 +11,7 @@ from talkspot.vision.sightings import Sightings
 
 @dataclass(frozen=True)
 class Observations:
-    """A string stands where the recording cannot give a feature, and says why."""
+    """A feature that the recording cannot give is None."""
 
     size: tuple[int, int]  # the picture's width and height
     sightings: Sightings
@@ -19,8 +19,8 @@ class Observations:
     mels: Array  # (T, SLICES_PER_FRAME, MEL_BANDS) powers
     count: Array  # (T, 3) P(nobody speaks), P(one does), P(more do)
     segments: Segments
-    signatures: Signatures | str
-    binaural: Binaural | str
+    signatures: Signatures | None  # needs channels that differ
+    binaural: Binaural | None  # needs two channels
 
     def __len__(self) -> int:
         return len(self.count)

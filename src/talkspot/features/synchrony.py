@@ -1,79 +1,123 @@
 """Do these lips make this sound? The evidence from synchrony, and the offset between sound and picture.
 
-A file has one offset, and each track's own lag lies near it: in a video call or a split screen every feed has its own.
+In a chunk the file's offset is a line in time, nearly always a level one. A face's own lag is that offset, or now and
+then lies near it. T frames, R rows of faces, K tracks, L lags, D drifts.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.special import softmax
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.special import logsumexp, softmax
 
 from talkspot.arrays import Array, moving_mean
 from talkspot.clock import FRAME_RATE
+from talkspot.features.tuning import TUNING
 from talkspot.models.lipsync import embed, lip_inputs, local_mean, sound_inputs
 from talkspot.vision.sightings import Faces
 
-_REACH = 10  # frames
-LAGS = np.arange(-2 * _REACH, 2 * _REACH + 1) / 2  # the candidate offsets, in frames by which the sound lags
-_OFFSET_SPREAD, _LAG_SPREAD = 2.5, 1.5  # frames: of files around zero, and of tracks around their file
-_GAIN, _COST = 0.08, 0.01  # the calibration, chosen by benchmarks/synchrony.py
-_PHRASE = 37  # frames within which a face is taken either to speak or not
-_BEYOND_CHANCE = 4.0  # deviations by which a track's best lag must stand out to be believed
-_SURE = 2.5  # nats of evidence before an offset is reported
+_REACH = 56  # frames: two seconds, and room for a face's own lag
+LAGS = np.arange(-2 * _REACH, 2 * _REACH + 1) / 2  # in frames by which the sound is late
+_BLOCK = 50  # frames over which a drift is too small to matter
+
+
+@dataclass(frozen=True)
+class Lags:
+    """What one chunk tells the next about lags."""
+
+    offset: Array  # (L,) probabilities of the file's offset at the chunk's end
+    tracks: Mapping[int, Array] = field(default_factory=dict)  # (L,) log likelihood of each track's own lag
 
 
 @dataclass(frozen=True)
 class Synchrony:
-    log_ratio: Array  # (K,) ln p(lips, sound | this face makes the sound) / p(lips, sound | it moves but does not)
-    offset: float | None  # seconds by which the sound lags the picture; None where that cannot be told
-    offset_evidence: Array  # (LAGS,) from this chunk alone, without `prior`; it adds up over chunks
-    lag_evidence: dict[int, Array] = field(default_factory=dict)  # likewise for each track's own lag
+    log_ratio: Array  # (R,) ln p(lips, sound | this face makes the sound) / p(lips, sound | it moves but does not)
+    delay: Array  # (T,) the likeliest offset in whole frames
+    offsets: tuple[float, float] | None = None  # in seconds, at the chunk's start and end; None if they cannot be told
+    lags: Lags | None = None
 
 
-def synchrony(
-    faces: Faces, mels: Array, speech: Array, prior: Array | None = None, known_lags: dict[int, Array] | None = None
-) -> Synchrony:
-    """From mel powers (T, slices, bands), P(anyone speaks) (T,), and the offset and lag evidence of other chunks."""
-    tracks = {name: np.flatnonzero(faces.track == name) for name in np.unique(faces.track).tolist()}
-    sound = _hear(mels, speech)
-    ratios = {name: _log_ratios(faces[rows], sound) for name, rows in tracks.items()}
-    votes = {name: _votes(ratio) for name, ratio in ratios.items()}
-    lag_given_offset = softmax(-np.abs(LAGS[:, None] - LAGS) / _LAG_SPREAD, axis=-1)  # (offsets, lags)
-    messages = {name: np.log(lag_given_offset @ _lag_likelihood(vote)) for name, vote in votes.items()}
-    evidence = sum(messages.values(), np.zeros(len(LAGS)))
-    total = evidence if prior is None else evidence + prior
-    log_offset = total - np.abs(LAGS) / _OFFSET_SPREAD
+def synchrony(faces: Faces, mels: Array, speech: Array, earlier: Lags | None = None) -> Synchrony:
+    """Compare each track of `faces` with the sound, given its mel powers (T, slices, bands) and P(speech) (T,)."""
+    frames, tracks = len(speech), faces.rows_by_track()
+    if not tracks:
+        return Synchrony(np.zeros(0), np.zeros(frames, int), lags=earlier)
+    sound, heard = _embed_sound(mels, speech)
+    ratios = [_log_ratios(faces[rows], sound, heard) for rows in tracks.values()]  # (rows, L) each
+    votes = [_votes(ratio) for ratio in ratios]
 
-    log_ratio = np.zeros(len(faces))
-    for name, rows in tracks.items():
+    # The offset at the start, and its drift over the chunk.
+    most = min(int(TUNING.max_drift * frames), _REACH) if frames > 4 * _BLOCK else 0
+    drifts = np.arange(-most, most + 1)
+    places = [faces.frame[rows] / frames for rows in tracks.values()]
+    totals = np.array([_along_drifts(*track, drifts, frames) for track in zip(votes, places, strict=True)])  # (K, D, L)
+    own_lag = _mixed(np.eye(len(LAGS)), _steps(TUNING.own_lag_size), TUNING.own_lag)  # (L, L) p(lag | offset)
+    peak = totals.max(2, keepdims=True)
+    messages = np.log(np.exp(totals - peak) @ own_lag.T + 1e-300) + peak
+    evidence = messages.sum(0)
+    drift_prior = np.log(np.where(drifts, TUNING.drifting / max(2 * most, 1), 1 - TUNING.drifting))
+    log_posterior = evidence + np.log(_offset_prior(earlier)) + drift_prior[:, None]
+    best = int(logsumexp(log_posterior, axis=1).argmax())
+    drift, log_offset, evidence = drifts[best], log_posterior[best], evidence[best]
+
+    log_ratio, lag_evidence = np.zeros(len(faces)), {}
+    for k, (track, rows) in enumerate(tracks.items()):
+        ratio, vote = (_shifted(values[k], drift * places[k]) for values in (ratios, votes))
         # A frame has no say in the lag at which it is judged, or chance would make every mover look in step.
-        elsewhere = votes[name].sum(0) - _sums(votes[name], _PHRASE + 4) + (known_lags or {}).get(name, 0)
-        lag = softmax(np.log(softmax(log_offset - messages[name], axis=-1) @ lag_given_offset) + elsewhere, axis=-1)
-        log_ratio[rows] = (lag * ratios[name]).sum(1)
-    # Without the prior, which would shrink a large offset, and sharpened, since the ends of LAGS cut off one tail.
-    offset = round(float(softmax(2 * total, axis=-1) @ LAGS) / FRAME_RATE, 2) if np.ptp(total) > _SURE else None
-    return Synchrony(log_ratio, offset, evidence, {name: vote.sum(0) for name, vote in votes.items()})
+        elsewhere = vote.sum(0) - _sums(vote, TUNING.phrase + 4) + (earlier.tracks.get(track, 0) if earlier else 0)
+        prior = softmax(log_offset - messages[k, best]) @ own_lag
+        log_ratio[rows] = (softmax(np.log(prior + 1e-300) + elsewhere, axis=1) * ratio).sum(1)
+        lag_evidence[track] = _shifted(vote.sum(0, keepdims=True), np.array([-drift]))[0]
+
+    posterior, start = softmax(log_offset), LAGS[log_offset.argmax()]
+    far = abs(LAGS - start) > 2 * TUNING.own_lag_size
+    sure = evidence[log_offset.argmax()] - logsumexp(evidence[far], b=1 / far.sum()) > TUNING.sure_offset
+    return Synchrony(
+        log_ratio,
+        delay=np.rint(start + drift * np.arange(frames) / frames).astype(int),
+        offsets=(float(start / FRAME_RATE), float((start + drift) / FRAME_RATE)) if sure else None,
+        lags=Lags(_shifted(posterior[None], np.array([-drift]))[0], lag_evidence),
+    )
 
 
-def _hear(mels: Array, speech: Array) -> Array:
-    """The sound's embedding every half frame, padded so that row 2 t + l is the sound LAGS[l] after frame t."""
+def _offset_prior(earlier: Lags | None) -> Array:
+    usual = _mixed(softmax(-abs(LAGS) / TUNING.usual_offset), np.full(len(LAGS), 1 / len(LAGS)), TUNING.far_offset)
+    return _mixed(earlier.offset @ _steps(TUNING.offset_step), usual, TUNING.offset_jump) if earlier else usual
+
+
+def _mixed(usual: Array, rare: Array, share: float) -> Array:
+    return (1 - share) * usual + share * rare
+
+
+def _steps(size: float) -> Array:
+    """(L, L) a Laplace step from each lag."""
+    return softmax(-abs(LAGS[:, None] - LAGS) / size, axis=1)
+
+
+def _embed_sound(mels: Array, speech: Array) -> tuple[Array, Array]:
+    """The sound's embedding (T, E, L) and its weight (T, L), at each lag after each frame. Both are views."""
     slices, half = mels.reshape(-1, mels.shape[-1]), mels.shape[1] // 2
     later = np.concatenate([slices[half:], slices[-half:]]).reshape(mels.shape)
     halves = np.hstack([_centred(embed("sound", sound_inputs(phase)), speech) for phase in (mels, later)])
-    return np.pad(halves.reshape(2 * len(mels), -1), ((2 * _REACH, 2 * _REACH), (0, 0)))
+    sound = np.pad(halves.reshape(2 * len(mels), -1), ((2 * _REACH, 2 * _REACH), (0, 0)))
+    weight = np.pad(speech.repeat(2).astype(np.float32), 2 * _REACH)
+    return sliding_window_view(sound, len(LAGS), axis=0)[::2], sliding_window_view(weight, len(LAGS))[::2]
 
 
-def _log_ratios(track: Faces, sound: Array) -> Array:
-    """(rows, LAGS) the log ratio of each row at each lag.
+def _log_ratios(track: Faces, sound: Array, heard: Array) -> Array:
+    """(rows, L) the log ratio of each row at each lag.
 
     The other lags show how the score s spreads when the sound is wrong. If the right sound shifts that Gaussian by
     c times its variance v, the log ratio is c s − c² v / 2. Neighbouring frames are not independent, hence two
     constants in place of c.
     """
-    unbroken = np.split(track.lips, 1 + np.flatnonzero(np.diff(track.frame) != 1))
-    lips = _centred(np.concatenate([embed("lips", lip_inputs(piece)) for piece in unbroken]), track.lip_quality)
-    scores = np.column_stack([np.vecdot(lips, sound[2 * track.frame + lag]) for lag in range(len(LAGS))]).astype(float)
-    return _GAIN * scores - _COST * (scores**2).mean(1, keepdims=True)
+    pieces = np.split(np.arange(len(track)), 1 + np.flatnonzero(np.diff(track.frame) != 1))
+    lips = _centred(np.concatenate([embed("lips", lip_inputs(track.lips[rows])) for rows in pieces]), track.lip_quality)
+    scores = np.concatenate([(lips[rows, None] @ sound[track.frame[rows[0]] :][: len(rows)])[:, 0] for rows in pieces])
+    weight = heard[track.frame] ** 2
+    variance = weight * ((scores**2).sum(1) / (weight.sum(1) + 1e-3))[:, None]
+    return TUNING.score_gain * scores - TUNING.score_cost * variance
 
 
 def _centred(embeddings: Array, weights: Array) -> Array:
@@ -83,16 +127,26 @@ def _centred(embeddings: Array, weights: Array) -> Array:
 
 
 def _votes(ratios: Array) -> Array:
-    """(rows, LAGS) each row's share of the evidence for the lag. A face that does not speak objects to no lag."""
-    return (np.logaddexp(_sums(ratios, _PHRASE), 0) - np.log(2)) / _PHRASE
+    """(rows, L) each row's share of the log likelihood of each lag. In any phrase the face may be silent."""
+    span = TUNING.phrase
+    return (
+        TUNING.lag_temper * (np.logaddexp(_sums(ratios, span), 0) - np.log(2)) / _sums(np.ones((len(ratios), 1)), span)
+    )
 
 
-def _lag_likelihood(votes: Array) -> Array:
-    """(LAGS,) of one track. It is flat for a face that is never heard, whose best lag stands out by chance alone."""
-    total = votes.sum(0)
-    deviations = (total.max() - total.mean()) / np.sqrt(_PHRASE * votes.var(1).sum() + 1)
-    heard, unheard = softmax(4 * np.array([min(deviations, 2 * _BEYOND_CHANCE), _BEYOND_CHANCE]), axis=-1)
-    return heard * len(LAGS) * softmax(total, axis=-1) + unheard
+def _along_drifts(votes: Array, places: Array, drifts: Array, frames: int) -> Array:
+    """(D, L) a track's votes, summed along each line. `places` says how far through the chunk each row is."""
+    _, firsts, counts = np.unique(places * frames // _BLOCK, return_index=True, return_counts=True)
+    blocks, middles = np.add.reduceat(votes, firsts, dtype=float), np.add.reduceat(places, firsts) / counts
+    return _shifted(blocks, drifts[:, None] * middles).sum(1)
+
+
+def _shifted(values: Array, frames: Array) -> Array:
+    """(..., rows, L) `values` (rows, L), each row read so many `frames` (..., rows) further along the lags."""
+    if not frames.any():
+        return np.broadcast_to(values, (*frames.shape, len(LAGS)))
+    columns = np.arange(len(LAGS)) + np.rint(2 * frames).astype(int)[..., None]
+    return values[np.arange(len(values))[:, None], columns.clip(0, len(LAGS) - 1)]
 
 
 def _sums(values: Array, span: int) -> Array:

@@ -1,119 +1,159 @@
-"""Who takes part in a chunk, seen or not, and which segments are whose: the start from which EM sets out."""
+"""Who takes part in a chunk, seen or not, and which tracks and segments are whose. EM sets out from this."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
-from talkspot.arrays import Array, moving_mean
-from talkspot.audio.segments import LONGEST, Segments
-from talkspot.audio.signature import Signatures
+from talkspot.arrays import Array
+from talkspot.audio.segments import Segments
+from talkspot.clock import FRAME_RATE
+from talkspot.errors import Unavailable
 from talkspot.features.observations import Observations
 from talkspot.features.synchrony import Synchrony
-from talkspot.inference.clustering import SegmentClustering
-from talkspot.inference.cues.lips import usual_log_odds
+from talkspot.inference.belief import Belief
+from talkspot.inference.clustering import branches, cluster
+from talkspot.inference.cues.catalogue import CUES
+from talkspot.inference.cues.cue import Scene, SegmentEvidence
 from talkspot.inference.face_table import FaceTable
+from talkspot.inference.identity import Sight
 from talkspot.inference.registry import SpeakerRegistry
+from talkspot.inference.score import Items, move_scores
 from talkspot.inference.settings import Settings
-from talkspot.inference.sides import wrong_side
-from talkspot.inference.speaker_model import SpeakerModel, place_trait, voice_trait
+from talkspot.inference.speaker_model import SpeakerModel
 from talkspot.inference.statistics import PriorStatistics
+from talkspot.inference.tuning import TUNING
 
-NEW_VOICES = 6  # the most unseen speakers that can join in one chunk
-NEW_VOICE = -3.5  # log odds of each
-OFF_SCREEN = -1.0  # log odds, for a whole segment, that its speaker is not in the picture
-STILL_LIPS = -12.0  # the most that lips at rest say against a whole segment
-USUAL_FIDGET, FIDGET_FRAMES = 0.3, 20  # how often lips move while all is quiet, and the weight of that guess
-SYNCHRONY = 0.75  # its errors persist within a face, so its sums over whole voices are too sure
-SAME_PERSON = -1.3  # log odds that two people who are never seen together are one
-CERTAIN = 1e3
-STROLL = 1.5  # in face heights: whoever moves further within a shot has no one place
+_VOICE_STARTS = 4  # the search also starts from the voices alone, in up to so many groups
 
 
 @dataclass(frozen=True)
 class Assignment:
-    keys: list[int]  # (N,) in the registry; those who speak most come first
-    screen: FaceTable
-    speaking: Array  # (T, N) a first guess
-    signatures: Signatures | str  # as observed, or why they cannot tell these people apart
+    """N people, those who speak most first, and I segments."""
+
+    known: list[list[int]]  # (N,) the keys that each person had: none if new, several if they turn out to be one
+    tracks: dict[int, int]  # the person, from 0 to N − 1, of each track that shows one
+    owners: Array  # (I, N) the probability that a segment is a person's, given the rest
+    unavailable: dict[str, str]  # the cues that had nothing to say, and why
 
 
-def assign_roles(
-    observations: Observations, synchrony: Synchrony, registry: SpeakerRegistry, settings: Settings, last: bool
+def assign(
+    observations: Observations, synchrony: Synchrony, registry: SpeakerRegistry, settings: Settings
 ) -> Assignment:
-    """People who turn out to be one are merged in `registry`."""
-    faces, segments = observations.sightings.faces, observations.segments
-    new_voice = NEW_VOICE - settings.against_new_voices
-    shown, shown_in_row = np.unique(faces.track, return_inverse=True)
-    while True:
-        on_screen, column = np.unique(np.array([registry.resolve(key) for key in shown], int), return_inverse=True)
-        keys = on_screen.tolist() + registry.recalled(on_screen.tolist())
-        vacant = NEW_VOICES if settings.people is None else max(settings.people - len(registry), 0 if keys else 1)
-        row = np.full((len(observations), len(keys) + vacant), -1, np.int32)
-        row[faces.frame, column[shown_in_row]] = np.arange(len(faces))
-        screen = FaceTable(faces, row, observations.sightings.cuts, np.array(observations.size))
+    """Cluster the chunk's tracks and segments together with the people in `registry`, which is not changed."""
+    segments = observations.segments
+    sight = registry.gallery.compare(observations.sightings, registry.recalled(), may_merge=settings.may_merge)
+    by_track = FaceTable.of(observations, {track: k for k, track in enumerate(sight.tracks)}, len(sight.tracks) + 1)
+    nothing = PriorStatistics([{}] * by_track.people)
+    scene = Scene(observations, by_track, synchrony, nothing, Belief.undecided(*by_track.row.shape), settings)
+    evidence, unavailable = [], {}
+    for cue in (cue for cue in CUES if cue.name not in settings.off):
+        try:
+            evidence.append(cue.segment_evidence(scene))
+        except Unavailable as reason:
+            unavailable[cue.name] = str(reason)
 
-        in_picture = _fit_to_faces(observations, screen, synchrony, settings)
-        signatures = _fixed_signatures(observations, screen, in_picture)
-        traits = _traits(segments, signatures, registry.memory(keys, vacant), settings)
-        entry = np.r_[np.zeros(len(keys)), np.full(vacant, CERTAIN if settings.people and last else new_voice)]
-        clustering = SegmentClustering(segments, traits, in_picture, entry)
-        labels = clustering.best()
+    items = _items(sight, evidence, observations, registry, settings)
+    seen = len(sight.has_face)
+    during = segments.lengths / 2 < segments.sum(scene.on_sound_clock.seen[:, :-1]).T  # (K, I)
+    labels = cluster(items, *_search_plan(items, sight, during))
 
-        if len(keys) < 2:
-            break
-        odds = clustering.sameness(labels)[: len(keys), : len(keys)] + registry.likeness(keys) + SAME_PERSON
-        too_many = settings.people is not None and len(registry) > settings.people
-        if odds.max() <= (-CERTAIN if too_many else 0):
-            break
-        registry.merge(*(keys[n] for n in np.unravel_index(odds.argmax(), odds.shape)))
-
-    speaking = segments.spread(np.eye(row.shape[1])[labels], len(observations))
-    talk = speaking.sum(0)
-    liveliness = screen.by_person(faces.lip_motion, unseen=0).sum(0)  # who may speak only over others
-    taking_part = [n for n in np.lexsort((-liveliness, -talk)) if n < len(on_screen) or talk[n]]
+    track_labels, segment_labels = labels[len(sight.known) : seen], labels[seen:]
+    talk = np.bincount(segment_labels, segments.lengths, len(labels))
+    lip_motion = by_track.by_person(observations.sightings.faces.lip_motion, unseen=0).sum(0)[:-1]
+    activity = np.bincount(track_labels, lip_motion, len(labels))  # ranks those who may speak only over others
+    people = [int(n) for n in np.lexsort((-activity, -talk)) if n in labels[len(sight.known) :]]
+    alone = np.eye(len(labels), dtype=bool)[seen:]
+    scores = np.reshape([move_scores(items, labels, segment) for segment in alone], (len(segments), len(labels)))
     return Assignment(
-        [keys[n] if n < len(keys) else registry.new_voice() for n in taking_part],
-        FaceTable(faces, row[:, taking_part], screen.cuts, screen.size),
-        speaking[:, taking_part],
-        signatures,
+        known=[[key for key, label in zip(sight.known, labels, strict=False) if label == n] for n in people],
+        tracks={track: people.index(label) for track, label in zip(sight.tracks, track_labels, strict=True)},
+        owners=softmax(TUNING.owner_temper * scores, axis=1)[:, people]
+        if len(segments)
+        else np.zeros((0, len(people))),
+        unavailable=unavailable,
     )
 
 
-def _fit_to_faces(observations: Observations, screen: FaceTable, synchrony: Synchrony, settings: Settings) -> Array:
-    """(I, N) log odds that each segment is this face's rather than that of someone unseen."""
-    segments = observations.segments
-    shown = segments.sum(screen.seen) / LONGEST
-    fit = -OFF_SCREEN * shown
-    if "synchrony" not in settings.off:
-        fit += SYNCHRONY * segments.sum(screen.by_person(synchrony.log_ratio, unseen=0))
-    if settings.left_is_left:
-        fit -= settings.left_is_left * wrong_side(observations, screen)
-    if "lips" not in settings.off:
-        # Lips that move even while all is quiet could move through any segment, so they say little for it.
-        lips = usual_log_odds(screen)
-        quiet = (moving_mean(observations.speech, 7) < 0.2)[:, None] & (lips != 0)
-        fidget = (np.sum(quiet & (lips > 0), 0) + USUAL_FIDGET * FIDGET_FRAMES) / (quiet.sum(0) + FIDGET_FRAMES)
-        fit += segments.sum(lips).clip(STILL_LIPS * shown, -np.log(fidget) * shown)
-    return fit
+def _items(
+    sight: Sight,
+    evidence: list[SegmentEvidence],
+    observations: Observations,
+    registry: SpeakerRegistry,
+    settings: Settings,
+) -> Items:
+    """The known people, then the tracks, then the segments."""
+    segments, first, seen = observations.segments, len(sight.known), len(sight.has_face)
+    count, tracks, speech = seen + len(segments), slice(first, seen), slice(seen, None)
+
+    def total(term: str, *shape: int) -> Array:
+        return sum((part for said in evidence if (part := getattr(said, term)) is not None), np.zeros(shape))
+
+    match, in_step, stillness = (total(term, len(segments), seen - first) for term in ("match", "in_step", "stillness"))
+    pairs = np.pad(sight.links, (0, len(segments)))
+    pairs[speech, tracks], pairs[tracks, speech] = match, match.T
+    pairs[speech, speech] = total("pairs", len(segments), len(segments)) + _stay(segments, observations.sightings.cuts)
+    np.fill_diagonal(pairs, 0)
+
+    seconds = (registry.frames + len(observations)) / FRAME_RATE
+    # The longer a recording, the more often a few odd segments pass for someone unseen, who then stays for good.
+    growth = min(TUNING.new_voice_growth * math.log(max(seconds / TUNING.new_voice_time, 1)), TUNING.new_voice_limit)
+    usual = TUNING.new_voice if sight.has_face.any() else TUNING.new_voice_unfilmed
+    new_voice = usual - settings.against_new_voices - (0 if settings.people else growth)
+    has_face, likeness = (np.pad(values, (0, len(segments))) for values in (sight.has_face, sight.likeness))
+    items = Items.of_faces(np.arange(count) < first, has_face, pairs, likeness, new_voice)
+    items.stillness[tracks, speech] = stillness.T
+    fit = np.pad(match + stillness, ((0, 0), (0, 1)))  # the last column is nobody's face
+    items.dubbed[speech] = (fit - np.pad(in_step, ((0, 0), (0, 1))))[np.arange(len(fit)), fit.argmax(1)]
+    items.talk[speech] = segments.weights
+    items.talk[:first] = [1e-9 * (key in registry.voices) for key in sight.known]
+    if settings.people:
+        excess = np.arange(count + 1) + len(registry) - first - settings.people
+        items.count_prior[:] = (
+            np.where(excess > 0, TUNING.extra_person, -TUNING.missing_person * settings.whole) * excess
+        )
+
+    known = registry.statistics([[key] for key in sight.known])
+    models = [SpeakerModel(*said.embeddings, segments, known) for said in evidence if said.embeddings]
+    grams, weights = np.zeros((len(models), count, count)), np.zeros((len(models), count))
+    heard = np.r_[:first, seen:count]
+    for gram, weight, model in zip(grams, weights, models, strict=True):
+        weight[heard], sums = model.weighted_sums()
+        gram[np.ix_(heard, heard)] = sums @ sums.T
+    shapes = np.reshape([(model.kind.directions, model.kind.diversity) for model in models], (-1, 2)).astype(float)
+    return items._replace(grams=grams, weights=weights, models=shapes)
 
 
-def _fixed_signatures(observations: Observations, screen: FaceTable, fit: Array) -> Signatures | str:
-    if isinstance(observations.signatures, str):
-        return observations.signatures
-    x = screen.mouths()[..., 0] * screen.scale
-    heights = screen.by_person(screen.faces.box[:, 3] - screen.faces.box[:, 1], unseen=0)
-    talks = observations.segments.spread(fit > 1, len(x)) > 0
-    for shot in screen.shots:
-        for n in np.flatnonzero(talks[shot].any(0) & heights[shot].any(0)):
-            if np.ptp(x[shot, n][talks[shot, n]]) > STROLL * heights[shot, n].max():
-                return "a speaker moves about, and has no one signature"
-    return observations.signatures
+def _stay(segments: Segments, cuts: Array) -> Array:
+    """(I, I) log odds that a segment has the speaker of the one before."""
+    ends, starts = segments.spans[:-1, 1], segments.spans[1:, 0]
+    at_cut = cuts.searchsorted(starts, "right") > cuts.searchsorted(ends)
+    stay = TUNING.stay * np.exp((ends - starts) / TUNING.stay_frames) * np.where(at_cut, TUNING.stay_at_cut, 1)
+    return (np.diag(stay, 1) + np.diag(stay, -1))[: len(segments), : len(segments)]
 
 
-def _traits(
-    segments: Segments, signatures: Signatures | str, memory: PriorStatistics, settings: Settings
-) -> list[SpeakerModel]:
-    traits = [] if "voice" in settings.off else [voice_trait(segments, memory)]
-    if "signature" not in settings.off and not isinstance(signatures, str):
-        traits.append(place_trait(signatures, segments, memory))
-    return traits
+def _search_plan(items: Items, sight: Sight, during: Array) -> tuple[list[Array], Array]:
+    """Where the search starts, and the groups (G, A) that it moves. `during` (K, I) marks each track's segments."""
+    first, seen, count = len(sight.known), len(sight.has_face), len(items.known)
+    speech = np.s_[seen:, seen:]
+    means = items.grams[(..., *speech)] / (items.weights[:, seen:, None] * items.weights[:, None, seen:])
+    lengths = np.sqrt(np.diagonal(means.sum(0)) + 1e-9)
+    voices = branches(means.sum(0) / np.outer(lengths, lengths) + 0.1 * items.pairs[speech])
+    tracks = np.concatenate(
+        [np.eye(seen - first, dtype=bool), branches((sight.likeness + sight.links)[first:, first:])]
+    )
+    framed = during & (items.pairs[first:seen, seen:] + items.stillness[first:seen, seen:] > 0)
+    groups = [
+        np.pad(voices, ((0, 0), (seen, 0))),
+        np.pad(tracks, ((0, 0), (first, count - seen))),
+        np.pad(np.hstack([tracks, tracks @ framed]), ((0, 0), (first, 0))),
+    ]
+
+    fit = np.column_stack([(items.pairs + items.stillness.T)[seen:, first:seen], np.zeros(count - seen)])
+    starts = [np.r_[sight.labels, np.r_[sight.labels[first:], -1][fit.argmax(1)]]]
+    labels = np.full(count - seen, -1)
+    for n, branch in enumerate([np.zeros(count - seen, bool), *voices[-2::-1]][:_VOICE_STARTS]):
+        labels = np.where(branch, -2 - n, labels)
+        starts.append(np.r_[sight.labels, labels])
+    return starts, np.unique(np.concatenate(groups), axis=0)

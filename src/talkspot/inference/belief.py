@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from talkspot.arrays import Array
-from talkspot.stats.chains import States
+from talkspot.stats.chains import States, states_among
 
 
 @dataclass
@@ -20,6 +20,14 @@ class Belief:
     moving: Array  # (T, N) γ^M
     mean: Array  # (T, N, 2) m, of the mouth's position
     covariance: Array  # (T, N, 2, 2) V
+
+    @classmethod
+    def undecided(cls, frames: int, people: int) -> "Belief":
+        """Before anything is known, with at most one speaker at a time."""
+        states, half = states_among(people, (people,)), np.broadcast_to(0.5, (frames, people))
+        joint = np.broadcast_to(1 / len(states), (frames, len(states)))
+        mean, covariance = np.zeros((frames, people, 2)), np.broadcast_to(np.eye(2), (frames, people, 2, 2))
+        return cls(states, joint, joint @ states.members, half, half, mean, covariance)
 
 
 @dataclass(frozen=True)

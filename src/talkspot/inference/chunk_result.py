@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from talkspot.arrays import Array
+from talkspot.features.observations import Observations
 from talkspot.inference.belief import Belief, Messages
 from talkspot.inference.face_table import FaceTable
+from talkspot.inference.tuning import TUNING
+from talkspot.speaking import THRESHOLD, speaks
 from talkspot.vision.sightings import Portrait
-
-VAGUE = 25**2  # px² of the model: a hidden mouth with more variance has no estimate
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class ChunkResult:
     evidence: dict[str, Array] = field(default_factory=dict)  # by cue, (T, N) log odds for speaking
     portraits: dict[int, Portrait] = field(default_factory=dict)  # by key
     notes: dict[str, tuple[bool, str]] = field(default_factory=dict)  # by cue: whether it was used, and why not
-    sound_offset: float | None = None
+    sound_offsets: tuple[float, float] | None = None  # seconds by which the sound is late, at the start and the end
 
     @classmethod
     def of_nobody(cls, frames: int, notes: dict[str, tuple[bool, str]]) -> "ChunkResult":
@@ -37,8 +38,23 @@ class ChunkResult:
 
 def mouths(belief: Belief, screen: FaceTable) -> Array:
     """(T, N, 2) in the picture's pixels."""
-    known = screen.seen | screen.in_shot() & (belief.covariance[..., 0, 0] < VAGUE)
+    known = screen.seen | screen.in_shot() & (belief.covariance[..., 0, 0] < TUNING.vague_mouth**2)
     return np.where(known[..., None], belief.mean * screen.scale, np.nan)
+
+
+def calibrated(speaking: Array, observations: Observations, owners: Array) -> Array:
+    """(T, N) EM's marginals, with the same decisions but less sure where the clustering or the speech detector is.
+
+    The marginals are nearly all 0 or 1, since EM takes each person's voice as known and the frames as independent.
+    """
+    spans = observations.segments.spans
+    if not len(spans):
+        return speaking
+    nearest = ((spans[:-1, 1] + spans[1:, 0]) // 2).searchsorted(np.arange(len(speaking)), "right")
+    likely = owners[nearest] * observations.speech[:, None]
+    likely = np.maximum(likely, speaks(speaking) * observations.count[:, 2:] / 2)  # a second voice has no segment
+    agreeing = np.where(speaks(speaking), likely, 1 - likely)
+    return THRESHOLD + (speaking - THRESHOLD) * (1 - TUNING.doubt * (1 - agreeing))
 
 
 def contribution(said: Messages, belief: Belief) -> Array | None:

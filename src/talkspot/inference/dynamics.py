@@ -4,12 +4,12 @@ import numpy as np
 
 from talkspot.arrays import Array
 from talkspot.inference.belief import Messages
+from talkspot.inference.tuning import TUNING
 from talkspot.stats.chains import States, forward_backward, states_among
 from talkspot.stats.smoother import smooth
 from talkspot.stats.spread import Spread
 
-PRIOR_STEPS = 50  # the weight of the default transitions, in frames
-MOST_RESTLESS = 0.4  # the recursion needs chains that tend to stay
+MAX_SWITCH = 0.4  # the recursion needs chains that tend to stay
 
 
 class Switches:
@@ -32,12 +32,14 @@ class Switches:
         return posterior.smoothed
 
     def maximise(self) -> None:
-        counts = self.counts + PRIOR_STEPS * self.default
-        rise, fall = (counts[:, [0, 1], [1, 0]] / counts.sum(2)).clip(max=MOST_RESTLESS).T
+        counts = self.counts + TUNING.transition_prior * self.default
+        rise, fall = (counts[:, [0, 1], [1, 0]] / counts.sum(2)).clip(max=MAX_SWITCH).T
         self.transitions = np.stack([1 - rise, rise, fall, 1 - fall], 1).reshape(-1, 2, 2)
 
     def bound(self) -> float:
-        return self.entropy + float(np.vdot(self.counts + PRIOR_STEPS * self.default, np.log(self.transitions)))
+        return self.entropy + float(
+            np.vdot(self.counts + TUNING.transition_prior * self.default, np.log(self.transitions))
+        )
 
 
 class SeparateSwitches:
@@ -61,8 +63,6 @@ class SeparateSwitches:
 class Walks:
     """Each mouth diffuses, slowly or fast as the motion chain says (2.1), and starts afresh in each shot (2.2)."""
 
-    DIFFUSION = (0.1, 9.0)  # Λ₀, Λ₁ in px² a frame
-
     def __init__(self, guess: Array, start_variance: Array, cuts: Array) -> None:
         """`guess` (T, N, 2) and `start_variance` (T, N) give ν and Ω at the first frame of each shot."""
         starts = np.isin(np.arange(len(guess)), [0, *cuts])
@@ -73,7 +73,7 @@ class Walks:
             information=start_precision[..., None] * guess,
             constant=-np.sum(0.5 * (guess**2).sum(2) / start_variance + np.log(2 * np.pi * start_variance), 1) @ starts,
         )
-        self.diffusion = Spread(np.multiply.outer(self.DIFFUSION, np.eye(2)))
+        self.diffusion = Spread(np.multiply.outer(TUNING.diffusion, np.eye(2)))
         self.scatter = np.zeros((*guess.shape, 2))  # Δ
         self.entropy = 0.0
 

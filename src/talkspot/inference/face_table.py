@@ -1,11 +1,13 @@
 """The face tracks, gathered by person."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
 from talkspot.arrays import Array
+from talkspot.features.observations import Observations
 from talkspot.vision.sightings import Faces
 
 REFERENCE_WIDTH = 640  # the model's pixels are those of a picture this wide
@@ -13,12 +15,33 @@ REFERENCE_WIDTH = 640  # the model's pixels are those of a picture this wide
 
 @dataclass(frozen=True)
 class FaceTable:
-    """Z^F of (2.17), settled track by track, which keeps one face to one person."""
+    """Z^F of (2.17), settled track by track."""
 
     faces: Faces
     row: Array  # (T, N) the row of `faces` that shows person n in frame t; −1 where there is none
     cuts: Array  # (C,) the first frame of each new shot
     size: Array  # (2,) the picture's width and height
+
+    @classmethod
+    def of(cls, observations: Observations, tracks: Mapping[int, int], people: int) -> "FaceTable":
+        """`tracks` gives the person of each track that shows one. Someone who shows twice gets the larger face."""
+        faces, row = observations.sightings.faces, np.full((len(observations), people), -1, np.int32)
+        shown = [(tracks[track], rows) for track, rows in faces.rows_by_track().items() if track in tracks]
+        for n, rows in sorted(shown, key=lambda pair: np.mean(faces.box[pair[1], 3] - faces.box[pair[1], 1])):
+            row[faces.frame[rows], n] = rows
+        return cls(faces, row, observations.sightings.cuts, np.array(observations.size))
+
+    def delayed(self, delay: Array) -> "FaceTable":
+        """Frame t shows what frame t − `delay` (T,) did."""
+        source = np.arange(len(delay)) - delay
+        inside = (source >= 0) & (source < len(delay))
+        cuts = self.cuts + delay[self.cuts]
+        row = np.where(inside[:, None], self.row[source * inside], -1)
+        return replace(self, row=row, cuts=cuts[(cuts > 0) & (cuts < len(delay))])
+
+    @property
+    def people(self) -> int:
+        return self.row.shape[1]
 
     @property
     def seen(self) -> Array:

@@ -1,178 +1,181 @@
-"""People that last: which tracks show the same person, and which show no person at all."""
+"""Who is who by sight: the faces met so far, and how a chunk's tracks compare with them and with each other."""
 
-import itertools
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 import numpy as np
 
 from talkspot.arrays import Array
-from talkspot.clock import frames_in
-from talkspot.inference.identity_views import View, log_ratios, most_varied, pooled, summarise
+from talkspot.inference.clustering import branches, cluster
 from talkspot.inference.liveness import Liveness
-from talkspot.vision.sightings import Faces, Looks, Sightings
+from talkspot.inference.score import NEVER, Items
+from talkspot.inference.tuning import TUNING
+from talkspot.inference.views import View, lips_agree, log_ratios, most_varied
+from talkspot.vision.sightings import Sightings
 
 NOBODY = -1
-MAX_REMEMBERED = 300  # faces; beyond that the longest unseen are forgotten, and return as new people
-_MAX_VIEWS = 10  # of each
-_TRACK_MEMORY = frames_in(10)  # longer than any gap in a track
-_SURE = 1.3  # the log likelihood ratio above which two faces are joined on sight alone
-_CANDIDATES = 12
+_MAX_VIEWS = 6  # of each person
+_MAX_TRACKS = 500  # whose owners are kept, in case they go on
+_SAME_TRACK = 30.0  # nats that a track stays with its person
+_SAME_LIPS = 8.0  # and that two pictures of one mouth are one person
 
 
-@dataclass
-class _Face:
-    """One or more tracks taken to show the same face. It gets a number once it proves to be a person's."""
+@dataclass(frozen=True)
+class Face:
+    views: Mapping[int, View] = field(default_factory=dict)  # by track
+    apart: frozenset[int] = frozenset()  # the people who were seen with this one
 
-    views: dict[int, View] = field(default_factory=dict)  # by track
-    apart: set[int] = field(default_factory=set)  # the faces it was seen with
-    number: int = NOBODY
-    last_frame: int = 0
-    signs: Liveness = field(default_factory=Liveness)
+
+@dataclass(frozen=True)
+class Sight:
+    """What sight says about P people from earlier and then K tracks, all of which show people."""
+
+    known: list[int]
+    tracks: list[int]
+    has_face: Array  # (P + K,)
+    likeness: Array  # (P + K, P + K) log ratios from appearance
+    links: Array  # (P + K, P + K) and from being seen together, or from being the same track
+    labels: Array  # (P + K,) the grouping by sight alone
 
 
 @dataclass
 class Gallery:
-    """Everyone seen so far, numbered from 0. Give it the chunks of one recording in order."""
+    """Everyone seen so far, numbered from 0. Give it the chunks of one recording in order.
 
-    trusting: bool = False  # every track is a person, as when the user gives the faces
-    recognising: bool = True  # otherwise only their voices can join two tracks
+    Args:
+        trusting: Every track is a person, as when the user gives the faces.
+        recognising: Appearance is used. Otherwise only their voices can join two tracks.
+        capacity: How many faces are kept. Those unseen for longest are forgotten, and return as new people.
+    """
+
+    trusting: bool = False
+    recognising: bool = True
+    capacity: int = 300
     count: int = 0  # of the numbers given out
-    _faces: dict[int, _Face] = field(default_factory=dict)
-    _tracks: dict[int, tuple[int, int]] = field(default_factory=dict)  # the face and last frame of each recent track
-    _next_key: int = 0
+    faces: dict[int, Face] = field(default_factory=dict)  # the latest seen last
+    tracks: dict[int, tuple[int, Liveness]] = field(default_factory=dict)  # each recent track's person
 
     def identify(self, sightings: Sightings) -> dict[int, int]:
-        """The person that each track shows, or NOBODY for false detections, photographs and posters.
+        """The person that each track shows by sight alone, or −1 for false detections, photographs and posters.
 
-        A track that is NOBODY may become someone in a later chunk, once it has moved or been recognised.
+        A track that is −1 may become someone in a later chunk, once it has moved or been recognised.
         """
-        faces, looks = sightings.faces, sightings.looks
-        if not len(faces):
-            return {}
-        rows = _rows_by_track(faces.track)
-        together = _seen_together(faces)
-        for track in rows:
-            if track not in self._tracks:
-                self._start(track)
-        for earlier, later in together:
-            if self._key(earlier) == self._key(later):  # joined while one was hidden, and wrongly
-                self._face(later).views.pop(later, None)
-                self._start(later)
-        for pair in together:
-            for track, other in itertools.permutations(pair):
-                self._face(track).apart.add(self._key(other))
-        look_rows, in_company = _rows_by_track(looks.track), set(itertools.chain(*together))
-        for track, own in rows.items():
-            self._observe(track, faces[own], looks[look_rows.get(track, own[:0])], track in in_company)
+        sight = self.compare(sightings, may_merge=False)
+        known, labels = np.split(sight.labels, [len(sight.known)])
+        numbers = dict(zip(known.tolist(), sight.known, strict=True))
+        numbers |= {label: self.new_number() for label in dict.fromkeys(labels.tolist()) if label not in numbers}
+        people = {track: numbers[label] for track, label in zip(sight.tracks, labels.tolist(), strict=True)}
+        self.remember(sightings, people)
+        return {track: people.get(track, NOBODY) for track in np.unique(sightings.faces.track).tolist()}
 
-        self._link([track for track in rows if self._face(track).number == NOBODY])
-        for track in sorted(rows, key=lambda track: rows[track][0]):
-            if (face := self._face(track)).number == NOBODY and (self.trusting or face.signs.of_a_person):
-                face.number, self.count = self.count, self.count + 1
-        people = {track: self._face(track).number for track in rows}
-        self._forget(int(faces.frame[-1]))
-        return people
+    def compare(self, sightings: Sightings, recalled: Sequence[int] = (), *, may_merge: bool = True) -> Sight:
+        """Compare the tracks with each other, with the faces most like them and with the `recalled` people."""
+        faces = sightings.faces
+        rows, views = faces.rows_by_track(), self._views(sightings)
+        tracks = sorted(rows, key=lambda track: rows[track][0])
+        owners = [self.tracks[track][0] if track in self.tracks else NOBODY for track in tracks]
+        own = [[views[track]] if track in views else [] for track in tracks]
+        gallery = list(self.faces)
+        nearest = np.argsort(-self._likeness(own, [self._known_views(number) for number in gallery]), axis=1)[:, :2]
+        known = sorted({*recalled, *owners, *(gallery[n] for n in nearest.ravel())} - {NOBODY})
 
-    def likeness(self, numbers: Sequence[int] | None = None) -> Array:
-        """(N, N) log likelihood ratios of two of these numbers, by default all, being one person.
+        everyone = [self._known_views(number) for number in known] + own
+        likeness, links, first = self._likeness(everyone, everyone), np.zeros((len(everyone),) * 2), len(known)
+        for (a, one), (b, other) in combinations(enumerate(known), 2):
+            apart = not may_merge or (one in self.faces and other in self.faces[one].apart)
+            links[a, b] = NEVER if apart else TUNING.known_merge
+        for k, owner in enumerate(owners, first):
+            if owner != NOBODY:
+                links[known.index(owner), k] = _SAME_TRACK
+        for one, other in _seen_together(sightings):
+            a, b = first + tracks.index(one), first + tracks.index(other)
+            twice = (
+                not self.trusting
+                and likeness[a, b] > TUNING.same_picture
+                and lips_agree(faces[rows[one]], faces[rows[other]])
+            )
+            links[a, b] = _SAME_LIPS if twice else NEVER
+        links += links.T
 
-        It is -inf for people seen together, on the diagonal, and for numbers that were merged away or forgotten.
-        """
-        place = {number: i for i, number in enumerate(range(self.count) if numbers is None else numbers)}
-        likeness = np.full((len(place), len(place)), -np.inf)
-        people = {key: face for key, face in self._faces.items() if face.number in place}
-        views = [view for face in people.values() for view in face.views.values()]
-        edges = np.cumsum([0, *(len(face.views) for face in people.values())])
-        spans = dict(zip(people, itertools.starmap(slice, itertools.pairwise(edges)), strict=True))
-        ratios = log_ratios(views, views)
-        for (a, first), (b, second) in itertools.combinations(people.items(), 2):
-            if b not in first.apart:
-                i, j = place[first.number], place[second.number]
-                likeness[i, j] = likeness[j, i] = pooled(ratios[spans[a], spans[b]])
-        return likeness
+        is_known = np.arange(len(everyone)) < first
+        has_face = np.array([number in self.faces for number in known] + [True] * len(tracks), bool)
+        items = Items.of_faces(is_known, has_face, np.where(np.outer(has_face, has_face), links, NEVER), likeness)
+        np.fill_diagonal(items.pairs, 0)
+        labels = cluster(items, [np.arange(len(everyone))], branches(likeness + links))
+
+        signs, liveness = dict.fromkeys(labels.tolist(), Liveness()), self._liveness(sightings)
+        for track, label in zip(tracks, labels[first:].tolist(), strict=True):
+            signs[label] += liveness[track]
+        kept = np.array([self.trusting or n in labels[:first] or signs[n].of_a_person for n in labels.tolist()], bool)
+        tracks, both = [track for track, alive in zip(tracks, kept[first:], strict=True) if alive], np.ix_(kept, kept)
+        return Sight(known, tracks, has_face[kept], likeness[both], links[both], labels[kept])
+
+    def new_number(self) -> int:
+        self.count += 1
+        return self.count - 1
+
+    def remember(self, sightings: Sightings, people: Mapping[int, int]) -> None:
+        """Add these sightings. `people` gives the number of each track that shows a person."""
+        views = self._views(sightings)
+        for track, signs in self._liveness(sightings).items():
+            self.tracks.pop(track, None)
+            self.tracks[track] = (number := people.get(track, NOBODY)), signs
+            if number != NOBODY:
+                face = self.faces.pop(number, Face())
+                better = track in views and (track not in face.views or views[track].looks >= face.views[track].looks)
+                self.faces[number] = replace(face, views={**face.views, track: views[track]}) if better else face
+        for pair in _seen_together(sightings):
+            if len(both := {people[track] for track in pair if track in people}) == 2:
+                for number in both:
+                    self.faces[number] = replace(self.faces[number], apart=self.faces[number].apart | both - {number})
+        for number in self.faces.keys() & people.values():
+            face = self.faces[number]
+            self.faces[number] = Face(most_varied(dict(face.views), _MAX_VIEWS), face.apart.intersection(self.faces))
+        self.faces = dict(list(self.faces.items())[-self.capacity :])
+        self.tracks = dict(list(self.tracks.items())[-_MAX_TRACKS:])
 
     def merge(self, keep: int, drop: int) -> None:
-        """From now on, call `drop` by the number `keep`. Their likeness must be finite."""
-        keys = {face.number: key for key, face in self._faces.items()}
-        if keep == drop or keys[drop] in self._faces[keys[keep]].apart:
-            raise ValueError(f"people {keep} and {drop} cannot be merged: they were seen together")
-        self._join(keys[keep], keys[drop])
+        """From now on, call `drop` by the number `keep`."""
+        if dropped := self.faces.pop(drop, None):
+            kept = self.faces.pop(keep, Face())
+            self.faces[keep] = Face(
+                most_varied({**kept.views, **dropped.views}, _MAX_VIEWS), kept.apart | dropped.apart
+            )
+            for other in dropped.apart.intersection(self.faces):
+                self.faces[other] = replace(self.faces[other], apart=self.faces[other].apart - {drop} | {keep})
+        self.tracks |= {track: (keep, signs) for track, (number, signs) in self.tracks.items() if number == drop}
 
-    def _key(self, track: int) -> int:
-        return self._tracks[track][0]
+    def _known_views(self, number: int) -> list[View]:
+        return list(self.faces.get(number, Face()).views.values())
 
-    def _face(self, track: int) -> _Face:
-        return self._faces[self._key(track)]
+    def _views(self, sightings: Sightings) -> dict[int, View]:
+        looks = sightings.looks
+        return {track: View.of(looks[looks.track == track]) for track in np.unique(looks.track).tolist()}
 
-    def _start(self, track: int) -> None:
-        self._faces[self._next_key], self._tracks[track] = _Face(), (self._next_key, 0)
-        self._next_key += 1
+    def _liveness(self, sightings: Sightings) -> dict[int, Liveness]:
+        """Of each track, with what earlier chunks showed of it."""
+        faces, looks = sightings.faces, sightings.looks
+        return {
+            track: Liveness.of(faces, rows, looks.deformation[looks.track == track])
+            + (self.tracks[track][1] if track in self.tracks else Liveness())
+            for track, rows in faces.rows_by_track().items()
+        }
 
-    def _observe(self, track: int, rows: Faces, looks: Looks, in_company: bool) -> None:
-        face = self._face(track)
-        self._tracks[track] = self._key(track), int(rows.frame[-1])
-        face.last_frame = max(face.last_frame, int(rows.frame[-1]))
-        face.signs += Liveness.of(rows, looks)
-        if len(looks) and self.recognising:
-            view = summarise(looks, rows.box[-1], in_company)
-            face.views[track] = face.views[track].updated(view) if track in face.views else view
-
-    def _link(self, tracks: list[int]) -> None:
-        """Join the faces of these tracks to others, the likest pairs first. Two numbered people are never joined."""
-        tracks = [track for track in tracks if track in self._face(track).views]
-        if not tracks:
-            return
-        keys = [key for key, face in self._faces.items() for _ in face.views]
-        views = [view for face in self._faces.values() for view in face.views.values()]
-        ratios = log_ratios([self._face(track).views[track] for track in tracks], views)
-        pairs = []
-        for track, row in zip(tracks, ratios, strict=True):
-            row[np.isin(keys, [self._key(track), *self._face(track).apart])] = -np.inf
-            pairs += [(row[i], track, keys[i]) for i in np.argsort(-row)[:_CANDIDATES] if row[i] > _SURE]
-
-        successor: dict[int, int] = {}
-        for _, track, other in sorted(pairs, reverse=True):
-            while other in successor:
-                other = successor[other]
-            keep, drop = sorted((self._key(track), other), key=lambda key: (self._faces[key].number == NOBODY, key))
-            kept, dropped = self._faces[keep], self._faces[drop]
-            if keep == drop or dropped.number != NOBODY or drop in kept.apart:
-                continue
-            if pooled(log_ratios(list(dropped.views.values()), list(kept.views.values()))) > _SURE:
-                self._join(keep, drop)
-                successor[drop] = keep
-
-    def _join(self, keep: int, drop: int) -> None:
-        kept, dropped = self._faces[keep], self._faces.pop(drop)
-        kept.views = most_varied(kept.views | dropped.views, _MAX_VIEWS)
-        kept.apart |= dropped.apart
-        kept.last_frame = max(kept.last_frame, dropped.last_frame)
-        kept.signs += dropped.signs
-        for other in dropped.apart:
-            self._faces[other].apart = self._faces[other].apart - {drop} | {keep}
-        self._tracks |= {track: (keep, last) for track, (key, last) in self._tracks.items() if key == drop}
-
-    def _forget(self, now: int) -> None:
-        self._tracks = {track: known for track, known in self._tracks.items() if now - known[1] < _TRACK_MEMORY}
-        current = {key for key, _ in self._tracks.values()}
-        by_worth = sorted(self._faces.items(), key=lambda item: (item[1].number != NOBODY, item[1].last_frame))
-        for key, face in by_worth[:-MAX_REMEMBERED]:
-            if key not in current:
-                del self._faces[key]
-                for other in face.apart:
-                    self._faces[other].apart.discard(key)
+    def _likeness(self, these: list[list[View]], those: list[list[View]]) -> Array:
+        """Log ratios between sets of views, any pair of which may be the one to match."""
+        if not self.recognising:
+            return np.full((len(these), len(those)), TUNING.unrecognised)
+        ratios = log_ratios(*([view for views in side for view in views] for side in (these, those)))
+        left, right = (np.repeat(np.eye(len(side)), [len(views) for views in side], axis=1) for side in (these, those))
+        pairs, temper = np.outer(left.sum(1), right.sum(1)), TUNING.linkage_temper
+        pooled = left @ np.exp(temper * ratios) @ right.T / pairs.clip(1)
+        return np.log(pooled, out=np.zeros_like(pooled), where=pairs > 0) / temper
 
 
-def _rows_by_track(tracks: Array) -> dict[int, Array]:
-    order = np.argsort(tracks, kind="stable")
-    names, starts = np.unique(tracks[order], return_index=True)
-    return dict(zip(names.tolist(), np.split(order, starts)[1:], strict=True))
-
-
-def _seen_together(faces: Faces) -> list[tuple[int, int]]:
-    """The pairs of tracks that share a frame, the lower number first."""
-    casts = {
-        tuple(sorted(registry.tolist())) for registry in np.split(faces.track, np.flatnonzero(np.diff(faces.frame)) + 1)
-    }
-    return sorted({pair for registry in casts for pair in itertools.combinations(registry, 2)})
+def _seen_together(sightings: Sightings) -> list[tuple[int, int]]:
+    """The pairs of tracks that share a frame."""
+    tracks, column = np.unique(sightings.faces.track, return_inverse=True)
+    shown = np.zeros((sightings.faces.frame.max(initial=0) + 1 - sightings.faces.frame[:1].sum(), len(tracks)), "f")
+    shown[sightings.faces.frame - sightings.faces.frame[:1], column] = 1
+    return [(one, other) for one, other in tracks[np.argwhere(np.triu(shown.T @ shown, 1))].tolist()]

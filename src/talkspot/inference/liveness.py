@@ -5,11 +5,9 @@ from operator import add
 
 import numpy as np
 
-from talkspot.vision.sightings import Faces, Looks
-
-_DOUBTFUL_SCORE, _CLARITY = 0.7, 2.0  # a face's scores above the first must add up to the second
-_RIGID, _LIFE, _LIFE_PER_LOOK = 0.9, 0.4, 0.1  # likewise its deformations, each counting up to 1
-_BUSY_LIPS, _TALK, _TALK_PER_LOOK = 0.25, 6, 0.2  # or its frames with lips this fast, which a moving camera hides less
+from talkspot.arrays import Array
+from talkspot.inference.tuning import TUNING
+from talkspot.vision.sightings import Faces
 
 
 @dataclass(frozen=True)
@@ -22,12 +20,13 @@ class Liveness:
     talk: int = 0
 
     @classmethod
-    def of(cls, faces: Faces, looks: Looks) -> "Liveness":
+    def of(cls, faces: Faces, rows: Array, deformation: Array) -> "Liveness":
+        """From some `rows` of `faces`, and the deformation at each look along them."""
         return cls(
-            clarity=float((faces.score - _DOUBTFUL_SCORE).clip(0).sum()),
-            looks=int(np.isfinite(looks.deformation).sum()),
-            life=float(np.nansum((looks.deformation - _RIGID).clip(0, 1))),
-            talk=int((faces.lip_motion * faces.lip_quality > _BUSY_LIPS).sum()),
+            clarity=float((faces.score[rows] - TUNING.doubtful_score).clip(0).sum()),
+            looks=int(np.isfinite(deformation).sum()),
+            life=float(np.nansum((deformation - TUNING.rigid).clip(0, 1))),
+            talk=int((faces.lip_motion[rows] * faces.lip_quality[rows] > TUNING.busy_lips).sum()),
         )
 
     def __add__(self, other: "Liveness") -> "Liveness":
@@ -35,5 +34,5 @@ class Liveness:
 
     @property
     def of_a_person(self) -> bool:
-        alive = self.life > _LIFE + _LIFE_PER_LOOK * self.looks or self.talk > _TALK + _TALK_PER_LOOK * self.looks
-        return self.clarity > _CLARITY and alive
+        needed_life, needed_talk = (least + each * self.looks for least, each in (TUNING.min_life, TUNING.min_talk))
+        return self.clarity > TUNING.min_clarity and (self.life > needed_life or self.talk > needed_talk)

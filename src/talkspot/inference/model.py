@@ -10,11 +10,8 @@ from talkspot.inference.belief import Belief, Messages
 from talkspot.inference.cues.cue import Cue
 from talkspot.inference.dynamics import SeparateSwitches, Switches, Walks
 from talkspot.inference.face_table import FaceTable
+from talkspot.inference.tuning import TUNING
 from talkspot.stats.chains import states_among
-
-REACH = (1000, 20, 10)  # anyone may speak alone; two at once among the first 20 people, three among the first 10
-START_DEVIATION = (100.0, 400.0)  # √Ω in px, of someone in the shot and of someone outside it
-TOLERANCE = 1e-3  # gain in the bound, per frame, below which the sweeps stop
 
 
 class TemporalModel:
@@ -24,11 +21,11 @@ class TemporalModel:
         """Start from the face tracks and P(speaking) (T, N). Mean-field updates lock in, so the start matters."""
         guess = screen.mouths()
         people = speaking.shape[1]
-        states = states_among(people, REACH)
-        self.speech = Switches(states, rise=0.01, fall=0.02, initial=0.3)
-        self.visibility = SeparateSwitches(people, rise=0.03, fall=0.005, initial=0.5)
-        self.motion = SeparateSwitches(people, rise=0.005, fall=0.04, initial=0.2)
-        self.walks = Walks(guess, np.where(screen.in_shot(), *START_DEVIATION) ** 2, screen.cuts)
+        states = states_among(people, TUNING.reach)
+        self.speech = Switches(states, *TUNING.speaking_chain)
+        self.visibility = SeparateSwitches(people, *TUNING.visible_chain)
+        self.motion = SeparateSwitches(people, *TUNING.moving_chain)
+        self.walks = Walks(guess, np.where(screen.in_shot(), *TUNING.start_deviation) ** 2, screen.cuts)
         odds = np.log(speaking.clip(1e-4) / (1 - speaking).clip(1e-4)) @ states.members.T
         joint = softmax(odds, axis=1)
         undecided = np.full(speaking.shape, 0.5)  # a mouth first taken to move would follow every jitter for ever
@@ -40,7 +37,7 @@ class TemporalModel:
         for _ in range(sweeps):
             *_, said = self.sweep(cues)
             before, bound = bound, self.bound(said)
-            if bound - before < TOLERANCE * len(self.belief.joint):
+            if bound - before < TUNING.tolerance * len(self.belief.joint):
                 break
         return self.belief
 

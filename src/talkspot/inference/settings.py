@@ -6,19 +6,7 @@ from talkspot.errors import TalkspotError
 from talkspot.localisation import SoundMap
 from talkspot.localisation.windows import WindowSettings
 
-CUES = (
-    "faces",
-    "appearance",
-    "motion",
-    "count",
-    "lips",
-    "synchrony",
-    "voice",
-    "mfcc",
-    "signature",
-    "binaural",
-    "spectrogram",
-)
+MOST_PEOPLE = 300  # as many as the gallery remembers
 OFF_BY_DEFAULT = frozenset({"spectrogram"})
 
 
@@ -29,14 +17,17 @@ class Settings:
     sound_map: SoundMap | None = None  # a rig's calibration, in place of the video's own
     windows: WindowSettings | None = None  # the first paper's method has the last word
     sweeps: int = 4  # of EM, at most, after each group of cues has joined
-    # In nats, for live windows, which are too short to speak for themselves.
-    against_new_voices: float = 0.0
-    left_is_left: float = 0.0  # that the channels are not swapped
+    whole: bool = True  # the chunk ends the recording, so everyone whom `people` counts has taken part by now
+    # For live windows, which are too short to speak for themselves.
+    may_calibrate: bool = True  # the sound to the picture, from this chunk
+    may_merge: bool = True  # two people from earlier
+    against_new_voices: float = 0.0  # nats
+    left_is_left: float = 0.0  # nats that the channels are not swapped
 
     def __post_init__(self) -> None:
         if "faces" in self.off:
             raise TalkspotError("the faces cue cannot be left out: it is what says who is in the picture")
         if self.windows and "binaural" in self.off:
             raise TalkspotError("the window method cannot do without the binaural cue: it clusters its points")
-        if self.people is not None and self.people < 1:
-            raise TalkspotError(f"the number of people must be 1 or more, not {self.people}")
+        if self.people is not None and not 1 <= self.people <= MOST_PEOPLE:
+            raise TalkspotError(f"the number of people must be from 1 to {MOST_PEOPLE}, not {self.people}")

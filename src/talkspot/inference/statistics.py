@@ -15,8 +15,11 @@ class PriorStatistics:
 
     def recall(self, name: str, shape: tuple[int, ...]) -> Array:
         """(N, *shape), with zeros for those of whom this is not known."""
-        return np.array([known.get(name, np.zeros(shape)) for known in self.people])
+        return np.reshape([known.get(name, np.zeros(shape)) for known in self.people], (len(self.people), *shape))
 
 
-def combined(first: Statistics, second: Statistics) -> Statistics:
-    return first | second | {name: first[name] + second[name] for name in first if name in second}
+def combined(*parts: Statistics) -> Statistics:
+    sums: Statistics = {}
+    for part in parts:
+        sums |= {name: sums.get(name, 0) + values for name, values in part.items()}
+    return sums

@@ -63,6 +63,18 @@ CATALOGUE = {
             stage="audio",
         ),
         Entry(
+            name="activity",
+            title="Silero VAD",
+            licence="MIT",
+            source=WheelFile(
+                requirement="silero-vad==6.3",
+                member="silero_vad/data/silero_vad_16k_sequence.onnx",
+                sha256="4ac390372ab796e13051684f3f61bb87e2ee49ed947626285f4d55a19e6a3b90",
+            ),
+            converter=None,
+            stage="audio",
+        ),
+        Entry(
             name="voice",
             title="GE2E speaker encoder",
             licence="Apache-2.0",

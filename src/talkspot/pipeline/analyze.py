@@ -1,6 +1,5 @@
 """The main job: a video in, a Result out."""
 
-import math
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
@@ -18,12 +17,11 @@ from talkspot.features.extractor import FeatureExtractor
 from talkspot.inference.chunk_result import ChunkResult
 from talkspot.inference.infer import infer
 from talkspot.inference.registry import SpeakerRegistry
-from talkspot.inference.settings import Settings
 from talkspot.media.decode import decode, sound
 from talkspot.media.picture import Picture
 from talkspot.media.probe import fingerprint
 from talkspot.media.samples import Samples
-from talkspot.pipeline.assembly import Assembly
+from talkspot.pipeline.builder import ResultBuilder
 from talkspot.pipeline.given_faces import GivenEye, read_given_faces
 from talkspot.pipeline.keywords import AnalyzeOptions
 from talkspot.pipeline.options import Options
@@ -38,7 +36,6 @@ from talkspot.vision.eye import Eye
 
 WATCHING = 0.8  # the share of the work that lies in decoding and the eye
 RUN_UP = 5.0  # seconds read again on resuming, in which damage may not have been reported yet
-SHORT, WARINESS, MOST_WARY = 45.0, 3.0, 6.0  # seconds, log odds for each factor of e beyond them, and their limit
 
 
 def analyze(
@@ -80,7 +77,7 @@ def analyze(
 
 
 class _Analysis:
-    """decode → chunker (the eye) → observe (the sound) → infer → assembly"""
+    """decode → Chunker (faces) → Chunk.observe (sound) → infer → ResultBuilder"""
 
     def __init__(self, video: Path | str, options: Options, progress: Progress) -> None:
         self.options, self.progress = options, progress
@@ -96,11 +93,13 @@ class _Analysis:
         self.first = first = frames_in(options.start)
         eye = GivenEye(networks, faces.boxes, first) if faces else Eye(networks, first)
         self.chunker = Chunker(FeatureExtractor(eye, recording.channels, first))
-        self.registry, self.assembly = SpeakerRegistry.empty(self.settings, given_faces=bool(faces)), Assembly()
+        self.registry, self.builder = (
+            SpeakerRegistry.empty(self.settings, given_faces=bool(faces)),
+            ResultBuilder(first),
+        )
         self.damage: list[str] = []
         self.most_faces = 0  # at once
         self.pictures_from = 0.0
-        self.decided = 0  # frames
         self.stage = "Analysing"
 
     def resume(self) -> None:
@@ -108,16 +107,16 @@ class _Analysis:
             entries, (chunker, self.registry, damaged) = saved
             self.chunker = self.checkpoint.thaw(chunker)
             for entry in entries:
-                self._assemble(*entry)
+                self._add(*entry)
             # What a damaged file gives depends on where reading began.
             self.pictures_from = 0.0 if damaged else self.chunker.picture_time - RUN_UP
             self.stage = "Analysing (resumed)"
 
     def run(self) -> None:
         with StageThreads(self.options.thread_count) as stages, closing(self._watch(stages)) as items:
-            for piece in self.chunker.cut(items):
-                chunker = None if piece.last else self.checkpoint.freeze(self.chunker)
-                stages.behind(partial(self._decide, piece, chunker))
+            for padded in self.chunker.cut(items):
+                chunker = None if padded.last else self.checkpoint.freeze(self.chunker)
+                stages.behind(partial(self._decide, padded, chunker))
             self._report()
             stages.catch_up()
         self.progress(self.stage, self.decided / FRAME_RATE, self.decided / FRAME_RATE)
@@ -126,26 +125,16 @@ class _Analysis:
         path = self.recording.path
         if not self.decided:
             raise TalkspotError(f"{path}: has less than one frame to analyse")
-        binaural, voice = self.assembly.cues["binaural"], self.assembly.cues["voice"]
+        binaural, voice = self.builder.cues["binaural"], self.builder.cues["voice"]
         if self.settings.windows and voice.used and not binaural.used:  # silence needs no direction
             raise TalkspotError(f"{path}: the window method needs the sound's direction, but {binaural.note}")
         warnings = [*self.recording.warnings, *(self.faces.warnings if self.faces else ()), *self.damage]
         if self.most_faces >= MAX_FACES and not self.faces:
             warnings.append(f"{path}: shows {MAX_FACES} faces at once, which is the limit; any more are left out")
-        people = self.assembly.people(self.registry)
-        if (given := self.settings.people) not in (None, len(people)):
-            warnings.append(f"{path.name}: {given} people were expected, but picture and sound hold {len(people)}")
-        return Result(
-            source=self.recording,
-            frames=range(self.first, self.first + self.decided),
-            people=people,
-            cuts=tuple(self.assembly.cuts),
-            settings=self.options.described(),
-            cues=self.assembly.cues,
-            sound_offset=self.assembly.sound_offset,
-            warnings=tuple(warnings),
-            given_faces=self.faces.text if self.faces else "",
-        )
+        result = self.builder.result(self.recording, self.options.described(), warnings, self.registry.resolve)
+        if (given := self.settings.people) not in (None, found := len(result.people)):
+            warnings.append(f"{path.name}: {given} people were expected, but picture and sound hold {found}")
+        return replace(result, warnings=tuple(warnings), given_faces=self.faces.text if self.faces else "")
 
     def _watch(self, stages: StageThreads) -> Generator[Picture | Samples, None, None]:
         start, end = self.first / FRAME_RATE, self.options.end
@@ -157,22 +146,25 @@ class _Analysis:
                 self._report()
             yield item
 
-    def _decide(self, piece: PaddedChunk, chunker: bytes | None) -> None:
-        """Runs on a helper thread, which alone touches the registry and the assembly meanwhile."""
-        chunk = piece.chunk
+    def _decide(self, padded: PaddedChunk, chunker: bytes | None) -> None:
+        """Runs on a helper thread, which alone touches the registry and the builder meanwhile."""
+        chunk = padded.chunk
         observations = chunk.observe(self.recording, self.networks, self.options.channels)
-        settings = _wary(self.settings, (self.decided + len(chunk.frames)) / FRAME_RATE)
-        decision = infer(observations, self.registry, settings, last=piece.last)
+        result = infer(observations, self.registry, replace(self.settings, whole=padded.last)).part(padded.kept)
         most_faces = int(np.bincount(observations.sightings.faces.frame).max(initial=0))
-        entry = decision, chunk.frames.start, chunk.sightings.cuts, piece.kept, most_faces
-        self._assemble(*entry)
-        if not piece.last:
+        entry = result, chunk.frames[padded.kept].start, chunk.sightings.cuts, most_faces
+        self._add(*entry)
+        if not padded.last:
             self.checkpoint.save(entry, (chunker, self.registry, bool(self.damage)) if chunker else None)
 
-    def _assemble(self, decision: ChunkResult, first_frame: int, cuts: Array, kept: slice, most_faces: int) -> None:
+    def _add(self, result: ChunkResult, first_frame: int, cuts: Array, most_faces: int) -> None:
         self.most_faces = max(self.most_faces, most_faces)
-        self.assembly.add(decision, first_frame, cuts, kept)
-        self.decided += kept.stop - kept.start
+        self.builder.add_frames(result, first_frame, cuts)
+        self.builder.add_notes(result)
+
+    @property
+    def decided(self) -> int:
+        return len(self.builder.frames)
 
     def _report(self) -> None:
         """In seconds of the recording."""
@@ -180,10 +172,3 @@ class _Analysis:
         total = end and end - self.first / FRAME_RATE
         done = (WATCHING * (self.chunker.extractor.ready - self.first) + (1 - WATCHING) * self.decided) / FRAME_RATE
         self.progress(self.stage, min(done, total or done), total)
-
-
-def _wary(settings: Settings, seconds: float) -> Settings:
-    """The longer a recording, the more often a few odd segments pass for someone unseen, who then stays for good."""
-    if settings.people:
-        return settings
-    return replace(settings, against_new_voices=min(WARINESS * math.log(max(seconds / SHORT, 1)), MOST_WARY))

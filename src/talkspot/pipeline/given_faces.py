@@ -13,11 +13,12 @@ from talkspot.formats.ava import LATE, AvaFaces, read_ava
 from talkspot.media.picture import Picture
 from talkspot.media.recording import Recording
 from talkspot.models import Networks
-from talkspot.vision import appearance, boxes, detector
+from talkspot.vision import boxes, detector
 from talkspot.vision.detector import Detection
 from talkspot.vision.eye import Eye
 from talkspot.vision.resampler import FrameResampler
 from talkspot.vision.sightings import Faces, Sightings
+from talkspot.vision.tracking.colours import describe_colours
 from talkspot.vision.tracking.track import Track
 from talkspot.vision.tracking.tracker import Tracker
 
@@ -69,13 +70,13 @@ def read_given_faces(
 def _on_grid(faces: AvaFaces, source: Recording, frames: range) -> Boxes:
     order = np.lexsort([faces.time, faces.entity])
     time, entity, corners = faces.time[order], faces.entity[order], faces.boxes(source)[order]
-    stretches = []
+    pieces = []
     for rows in np.split(np.arange(len(time)), 1 + np.flatnonzero(np.diff(entity) | (np.diff(time) > LONGEST_STEP))):
         first, last = np.rint(time[rows[[0, -1]]] * FRAME_RATE).clip(frames.start, frames.stop - 1).astype(int)
         frame = np.arange(first, last + 1)
         box = np.column_stack([np.interp(frame / FRAME_RATE, time[rows], corner) for corner in corners[rows].T])
-        stretches.append(Boxes(frame, np.full(len(frame), entity[rows[0]]), box))
-    table = Boxes.concatenate(stretches)
+        pieces.append(Boxes(frame, np.full(len(frame), entity[rows[0]]), box))
+    table = Boxes.concatenate(pieces)
     return table[np.lexsort([table.track, table.frame])]
 
 
@@ -111,7 +112,7 @@ class _GivenTracker(Tracker):
         super().__init__(networks, resampler, first_number=0)
         self._given = given
 
-    def check(self, picture: Picture, patience: float) -> None:
+    def check(self, picture: Picture, slowdown: float) -> None:
         frame = frames_in(picture.time)
         given = self._given.between(frame, frame + 1)
         known, self._tracks = {track.number: track for track in self._tracks}, []
@@ -119,10 +120,10 @@ class _GivenTracker(Tracker):
             track = known.get(number)
             if track and boxes.shared(track.head.box, given.box[row]).item() < 0.5:
                 track = None  # the pixels led elsewhere, or the box jumped
-            if track is None or track.is_due(picture.time, patience):
+            if track is None or track.is_due(picture.time, slowdown):
                 face = self._face(picture, given.box, row)
                 track = track or Track(number, picture, face, self._resampler)
-                track.confirm(self._networks, picture, face, appearance.describe(picture, face.box), patience)
+                track.confirm(self._networks, picture, face, describe_colours(picture, face.box), slowdown)
             track.report(picture.time)
             self._tracks.append(track)
 

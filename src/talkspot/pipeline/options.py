@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from talkspot.errors import TalkspotError
-from talkspot.inference.settings import CUES, OFF_BY_DEFAULT, Settings
+from talkspot.inference.cues.catalogue import CUE_NAMES
+from talkspot.inference.settings import OFF_BY_DEFAULT, Settings
 from talkspot.localisation.calibration_file import load_calibration
 from talkspot.localisation.windows import WindowSettings
 from talkspot.media.probe import probe
@@ -44,8 +45,8 @@ class Options:
         for name in ("audio", "without", "also", "providers"):
             value = getattr(self, name)
             object.__setattr__(self, name, (value,) if isinstance(value, str | Path) else tuple(value))
-        for cue in {*self.without, *self.also} - {*CUES}:
-            raise TalkspotError(f"no cue is called {cue!r}; there are {', '.join(CUES)}")
+        for cue in {*self.without, *self.also} - {*CUE_NAMES}:
+            raise TalkspotError(f"no cue is called {cue!r}; there are {', '.join(CUE_NAMES)}")
         if self.method not in METHODS:
             raise TalkspotError(f"no method is called {self.method!r}; there are {', '.join(METHODS)}")
         if not 0 <= self.start < (float("inf") if self.end is None else self.end):

@@ -23,6 +23,8 @@ _CUE_LABELS = {
     "appearance": "Appearance",
     "motion": "Head movement",
     "count": "Voices heard",
+    "prominence": "Size in the picture",
+    "segments": "Whole segment",
     "lips": "Lip movement",
     "synchrony": "Lips match sound",
     "voice": "Whose voice",

@@ -11,6 +11,7 @@ import numpy as np
 from talkspot.arrays import Array, runs
 from talkspot.clock import FRAME_RATE
 from talkspot.errors import TalkspotError
+from talkspot.result.merge import merged, trimmed
 from talkspot.result.model import PAUSE, Person, Result
 from talkspot.result.text import check_distinct
 from talkspot.speaking import THRESHOLD, speaks
@@ -73,21 +74,12 @@ def _merged(group: Sequence[Person], name: str) -> Person:
                 f"{a.id} and {b.id} cannot both be {name!r}: they are seen together at "
                 f"{frames[together[0]] / FRAME_RATE:.2f} s, so they are two people; `talkspot reassign` moves speech"
             )
-    speaking = np.array([part.speaking for part in parts])  # (parts, T)
-    located = np.array([2 * part.seen + ~np.isnan(part.mouth[:, 0]) for part in parts])
-    placed, loudest, t = (2 * located + speaking).argmax(0), speaking.argmax(0), np.arange(len(frames))
-    cues = dict.fromkeys(cue for part in parts for cue in part.evidence)
     best_known = max(parts, key=lambda part: (part.portrait is not None, part.seen.sum()))
-    return Person(
+    return replace(
+        merged(parts),
         id=name if any(person.id == name for person in group) else group[0].id,
         name=name,
-        first_frame=frames.start,
-        box=np.array([part.box for part in parts])[placed, t],
-        mouth=np.array([part.mouth for part in parts])[placed, t],
-        speaking=_joined(speaking),
-        visible=np.max([part.visible for part in parts], 0),
-        moving=np.array([part.moving for part in parts])[placed, t],
-        evidence={cue: np.array([p.evidence.get(cue, np.zeros(len(t))) for p in parts])[loudest, t] for cue in cues},
+        speaking=_joined(np.array([part.speaking for part in parts])),
         portrait=best_known.portrait,
     )
 
@@ -134,12 +126,8 @@ def reassign(result: Result, source: str, target: str, start: float = 0.0, end: 
 
 def _corrected(person: Person, speaking: Array) -> Person | None:
     """The person with this speech, present from when they are first seen or heard until they last are."""
-    present = np.flatnonzero(person.seen | speaks(speaking))
-    if not len(present):
-        return None
     shift = person.evidence.get(CORRECTION, 0.0) + _log_odds(speaking) - _log_odds(person.speaking)
-    corrected = replace(person, speaking=speaking, evidence=person.evidence | {CORRECTION: shift})
-    return corrected.over(person.frames[present[0] : present[-1] + 1])
+    return trimmed(replace(person, speaking=speaking, evidence=person.evidence | {CORRECTION: shift}))
 
 
 def _log_odds(probability: Array) -> Array:

@@ -58,6 +58,10 @@ class Person:
         """Seconds spent speaking."""
         return int(np.count_nonzero(self.speaks)) / FRAME_RATE
 
+    def confidence(self, turn: range) -> float:
+        """How far `speaking` is above the threshold in these frames, from 0 to 1."""
+        return round(float(2 * self.spread(self.speaking, turn, 0.0).mean() - 1), 3)
+
     def over(self, frames: range) -> "Person":
         """The same person with a row for each of these frames: unseen and silent where they were absent."""
         return replace(
@@ -84,6 +88,7 @@ class Turn:
     start: float  # seconds
     end: float
     person: str  # the person's name
+    confidence: float = field(default=1.0, compare=False)  # from 0 to 1: twice the mean of `speaking`, less 1
 
     @property
     def duration(self) -> float:
@@ -135,9 +140,9 @@ class Result:
     def turns(self) -> list[Turn]:
         """Runs of `speaking` at 0.5 or more, in order of start."""
         return sorted(
-            Turn(float(start), float(end), person.name)
+            Turn(start / FRAME_RATE, stop / FRAME_RATE, person.name, person.confidence(range(start, stop)))
             for person in self.people
-            for start, end in person.turn_frames / FRAME_RATE
+            for start, stop in person.turn_frames.tolist()
         )
 
     @cached_property

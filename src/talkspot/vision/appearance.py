@@ -1,6 +1,8 @@
-"""The colours of a person, part by part, and their portrait."""
+"""What tells people apart at a glance: colour histograms of hair, collar and chest. Also their portraits.
 
-import statistics
+Colours are taken relative to the person's own skin, which cancels most of the light and the white balance. The parts
+lie behind a face in profile, so they move with the yaw.
+"""
 
 import cv2
 import numpy as np
@@ -11,63 +13,55 @@ from talkspot.vision import boxes
 from talkspot.vision.sightings import Portrait
 from talkspot.vision.tuning import TUNING
 
-# Top, bottom and half width of each part, in face sizes from the centre of the face. All are narrow, to keep clear
-# of the background, which changes with the camera.
-_PARTS = np.array(
-    [
-        [-0.62, -0.42, 0.2],  # hair
-        [-0.35, 0.1, 0.25],  # brow and eyes
-        [0.1, 0.45, 0.22],  # cheeks and beard
-        [0.5, 0.8, 0.4],  # neck and collar
-        [0.8, 1.2, 0.55],  # chest
-    ]
-)
-_QUANTILES = np.array([0.15, 0.5, 0.85])
-PARTS, PART_DIMENSIONS = len(_PARTS), 3 * len(_QUANTILES)
-DIMENSIONS = PARTS * PART_DIMENSIONS
-CHEST, _SKIN = slice(4, 5), slice(1, 3)
+# In face sizes from the face's centre: a part's middle, half height and half width, and its depth behind the face.
+_PARTS = np.array([[-0.5, 0.15, 0.25, 0.45], [0.72, 0.2, 0.3, 0.7], [1.3, 0.33, 0.45, 0.8]], np.float32)
+_PIXELS_PER_FACE, _TOP, _WIDTH, _HEIGHT = 16, -0.875, 2.5, 2.75
+_Y = (np.arange(_HEIGHT * _PIXELS_PER_FACE, dtype=np.float32)[:, None] + 0.5) / _PIXELS_PER_FACE + _TOP
+_X = (np.arange(_WIDTH * _PIXELS_PER_FACE, dtype=np.float32) + 0.5) / _PIXELS_PER_FACE - _WIDTH / 2
+_SKIN = (abs(_Y) < 0.35) & (abs(_X) < 0.2)
+_USUAL_SKIN = np.log(np.array([78, 95, 135], np.float32))  # blue, green and red
 
-_PIXELS_PER_FACE, _TOP, _WIDTH, _HEIGHT = 32, -0.75, 1.25, 2.0
-# From logarithms of blue, green and red to lightness, redness and yellowness. Exposure moves only the first.
-_OPPONENTS = np.array([[0.2, 0.5, 0.3], [0, -3, 3], [-2, 1, 1]], np.float32)
-_LEVELS = np.arange(256, dtype=np.float32)
+# From logarithms of blue, green and red to lightness, redness and yellowness, and the bins of each.
+_OPPONENTS = np.array([[0.2, 0.5, 0.3], [0, -1, 1], [-1, 0.5, 0.5]], np.float32)
+_BINS = np.linspace(2.9, 5.6, 8), np.linspace(-0.4, 0.9, 14), np.linspace(-0.5, 0.8, 14)
+SHAPE = len(_PARTS), int(np.prod([len(bins) for bins in _BINS]))
 
 
-def describe(picture: Picture, box: Array) -> Array:
-    """(DIMENSIONS,) quantiles of three colour channels in each part; NaN for parts outside the picture."""
+def describe(picture: Picture, box: Array, yaw: float) -> tuple[Array, float]:
+    """A histogram for each part (SHAPE), and the skin's chroma. A histogram sums to the share of its part in view."""
     (x, y), size = boxes.centre(box), boxes.extent(box)
-    pixels = round(_WIDTH * _PIXELS_PER_FACE), round(_HEIGHT * _PIXELS_PER_FACE)
-    image = picture.bgr(Window(x, y + (_TOP + _HEIGHT / 2) * size, _WIDTH * size, _HEIGHT * size), pixels)
-    level = sum(cv2.mean(image[14:36, 12:28])) / 3 + 5  # of the face
-    logarithm = np.log(_LEVELS + 0.2 * level + 1) - np.float32(TUNING.exposure_share * np.log(level))
-    colours = cv2.transform(cv2.LUT(image, logarithm), _OPPONENTS)
-    described = np.full((PARTS, len(_QUANTILES), 3), np.nan, np.float32)
-    for part, (top, bottom, half) in zip(described, _PARTS.tolist(), strict=True):
-        shown = max(top, -y / size), min(bottom, (picture.height - y) / size)
-        if shown[1] - shown[0] > (bottom - top) / 2:
-            first, last = (round((edge - _TOP) * _PIXELS_PER_FACE) for edge in shown)
-            margin = round((_WIDTH / 2 - half) * _PIXELS_PER_FACE)
-            ordered = np.sort(colours[first:last, margin:-margin].reshape(-1, 3), axis=0)
-            part[:] = ordered[(_QUANTILES * len(ordered)).astype(int)]
-    return described.ravel()
+    window = Window(x, y + (_TOP + _HEIGHT / 2) * size, _WIDTH * size, _HEIGHT * size)
+    image = picture.bgr(window, (_X.size, _Y.size)).astype(np.float32)
+    skin = image[_SKIN].mean(0)
+    log_skin = np.log(skin + 5)
+    logarithm = np.log(image.reshape(-1, 3) + TUNING.black_level * skin.mean() + 3)
+    colours = (logarithm - TUNING.light_share * (log_skin - _USUAL_SKIN)) @ _OPPONENTS.T  # (pixels, 3)
+    lightness, redness, yellowness = (_soft_bins(values, bins) for values, bins in zip(colours.T, _BINS, strict=True))
+
+    middle, height, width, depth = _PARTS.T[..., None, None]
+    turn = np.float32(np.sin(np.radians(yaw)))
+    across = (_X + depth * turn) / width
+    weights = np.exp(-0.5 * np.square(np.square((_Y - middle) / height)) - 0.5 * across**2)  # (parts, rows, columns)
+    chroma = (redness[:, :, None] * yellowness[:, None]).reshape(len(colours), -1)
+
+    def histograms(masks: Array) -> Array:
+        """(masks, lightness, chroma) each of which sums to 1."""
+        masks = masks.reshape(len(masks), 1, -1) / (masks.sum((1, 2))[:, None, None] + 1e-9)
+        return ((masks * lightness.T).reshape(-1, len(colours)) @ chroma).reshape(len(masks), lightness.shape[1], -1)
+
+    in_view = (abs(2 * (x + _X * size) / picture.width - 1) < 1) & (abs(2 * (y + _Y * size) / picture.height - 1) < 1)
+    shares = (weights * in_view).sum((1, 2)) / weights.sum((1, 2))
+    weights *= in_view
+    # A colour that is as common beside the head as on the person is probably the background's.
+    person, background = histograms(np.stack([weights.sum(0), (abs(_X + 0.5 * turn) > 0.8) & (_Y < 0.4)]))
+    weights *= np.vecdot(lightness @ (person / (person + background + 1e-9)), chroma).reshape(weights.shape[1:])
+    return histograms(weights).reshape(SHAPE) * shares[:, None], float(np.linalg.norm(_OPPONENTS[1:] @ log_skin))
 
 
-def differences(a: Array, b: Array) -> Array:
-    """(..., PARTS) how far apart two descriptions are in each part; NaN where either lacks it."""
-    apart = np.abs(a - b)
-    return apart.reshape(*apart.shape[:-1], PARTS, PART_DIMENSIONS).mean(-1)
-
-
-def difference(a: Array, b: Array, parts: slice = slice(None)) -> float:
-    """The median over the parts that both show, since a hand may cover one or two. NaN if they share none."""
-    apart = differences(a, b)[parts]
-    return float(statistics.median(apart[np.isfinite(apart)].tolist() or [np.nan]))
-
-
-def colourfulness(described: Array) -> Array:
-    """(...,) from 0 in black and white to 1 where the skin has as much colour as skin does in ordinary footage."""
-    skin = described.reshape(*described.shape[:-1], PARTS, len(_QUANTILES), 3)[..., _SKIN, 1, 1:]
-    return np.fmin(np.linalg.norm(skin.mean(-2), axis=-1) / TUNING.skin_chroma, 1)
+def _soft_bins(values: Array, bins: Array) -> Array:
+    """(pixels, bins) each value shared between the two bins nearest to it."""
+    place = ((values - bins[0]) / (bins[1] - bins[0])).clip(0, len(bins) - 1).astype(np.float32)
+    return np.maximum(1 - abs(place[:, None] - np.arange(len(bins), dtype=np.float32)), 0)
 
 
 def portrait(picture: Picture, box: Array, quality: float) -> Portrait:

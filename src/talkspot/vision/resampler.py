@@ -48,8 +48,8 @@ class FrameResampler:
     def add_face(self, track: int, face: Measurement) -> None:
         self._now[track] = face
 
-    def add_look(self, track: int, pose: Array, geometry: Array, colours: Array, deformation: float) -> None:
-        self._pending_looks.append((track, pose, geometry, colours, deformation))
+    def add_look(self, track: int, geometry: Array, histograms: Array, chroma: float, deformation: float) -> None:
+        self._pending_looks.append((track, geometry, histograms, chroma, deformation))
 
     def add_portrait(self, track: int, portrait: Portrait) -> None:
         self._portraits[track] = portrait
@@ -88,9 +88,7 @@ class FrameResampler:
             self._faces, until, (), (4,), (2,), (), (3,), (lips.DIMENSIONS,), ()
         )
         faces = Faces(frame, track, box, mouth, score, pose, lips.motion(changes).astype(np.float32), changes, quality)
-        looks = Looks(
-            *_columns(self._looks, until, (), (3,), (mesh.GEOMETRY_DIMENSIONS,), (appearance.DIMENSIONS,), ())
-        )
+        looks = Looks(*_columns(self._looks, until, (), (mesh.GEOMETRY_DIMENSIONS,), appearance.SHAPE, (), ()))
         motion = Motion(*_columns(self._motion, until, (2,), keys=1))
         cuts = np.array([cut for cut in self._cuts if cut < until], np.int64)
         del self._cuts[: len(cuts)]

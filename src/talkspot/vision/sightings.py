@@ -1,6 +1,9 @@
 """What the eye reports: tables on the frame grid, each ordered by frame. Pixels are those of the displayed picture."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
 
 from talkspot.arrays import Array, Table
 
@@ -19,6 +22,12 @@ class Faces(Table):
     lips: Array  # (K, D_L) the signed detail of that change, which the synchrony network reads
     lip_quality: Array  # (K,) from 0, where the lips cannot be read, to 1
 
+    def rows_by_track(self) -> dict[int, Array]:
+        """The rows of each track, in order of the tracks' numbers."""
+        order = np.argsort(self.track, kind="stable")
+        tracks, firsts = np.unique(self.track[order], return_index=True)
+        return dict(zip(tracks.tolist(), np.split(order, firsts)[1:], strict=True))
+
 
 @dataclass(frozen=True)
 class Looks(Table):
@@ -26,9 +35,9 @@ class Looks(Table):
 
     frame: Array  # (J,)
     track: Array  # (J,)
-    pose: Array  # (J, 3)
     geometry: Array  # (J, D_G) shape of the face, free of place, size and pose; NaN where there is no mesh
-    appearance: Array  # (J, D_A) colours of hair, face and clothes; NaN for parts outside the picture
+    appearance: Array  # (J, parts, bins) colour histograms of hair, collar and chest
+    chroma: Array  # (J,) of the skin; 0 in black and white
     deformation: Array  # (J,) the face's change of shape in the last seconds; a photograph's is below 1; NaN at first
 
 
@@ -38,6 +47,9 @@ class Motion(Table):
 
     frame: Array  # (K,)
     position: Array  # (K, 2)
+
+
+Timed = TypeVar("Timed", Faces, Looks, Motion)
 
 
 @dataclass(frozen=True)
@@ -55,3 +67,13 @@ class Sightings:
     motion: Motion
     cuts: Array  # (C,) the first frame of each new shot
     portraits: dict[int, Portrait]  # the best view of each track
+
+    def within(self, frames: range, origin: int = 0) -> "Sightings":
+        """The rows in these frames, renumbered so that frame `origin` is 0."""
+
+        def part(table: Timed) -> Timed:
+            rows = table[slice(*table.frame.searchsorted([frames.start, frames.stop]))]
+            return replace(rows, frame=rows.frame - origin)
+
+        cuts = self.cuts[(frames.start <= self.cuts) & (self.cuts < frames.stop)] - origin
+        return Sightings(part(self.faces), part(self.looks), part(self.motion), cuts, self.portraits)

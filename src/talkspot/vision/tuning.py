@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class Tuning:
     """Units: a face size is the longer side of a face's box. A match is the correlation of a head's pixels in two
     aligned pictures, and novelty is one minus their correlation since the last detection. A change is about the share
-    of a picture that is new. A colour distance is what `appearance.difference` returns.
+    of a picture that is new. A colour distance is what `colour_distance` returns.
     """
 
     # Which pictures are analysed
@@ -87,7 +87,8 @@ class Tuning:
     lip_yaws: tuple[float, float] = (90, 50)  # degrees of yaw, likewise
     meshless_lip_quality: float = 0.5  # the highest lip quality, from 0 to 1, without a mesh
     exposure_share: float = 0.25  # share of a face's log lightness that is put down to the light, not the skin
-    skin_chroma: float = 0.7  # length of (redness, yellowness) of the palest skin in colour footage
+    light_share: float = 0.8  # in histograms: share of the skin's unusual colour that is put down to the light
+    black_level: float = 0.15  # share of the skin's level that is added to every pixel, to calm the colours of shadows
     photo_noise: float = 0.025  # √(1 − match) that noise and compression cause in a photograph at once
     photo_noise_with_time: float = 0.02  # added over 2 s
     photo_noise_with_motion: float = 0.09  # added as it moves by a fifth of its size

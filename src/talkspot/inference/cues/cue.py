@@ -1,14 +1,21 @@
 """The interface through which all evidence enters the temporal model."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
 from typing import ClassVar
 
+import numpy as np
+
 from talkspot.arrays import Array
+from talkspot.errors import Unavailable
 from talkspot.features.observations import Observations
 from talkspot.features.synchrony import Synchrony
 from talkspot.inference.belief import Belief, Messages
 from talkspot.inference.face_table import FaceTable
+from talkspot.inference.settings import Settings
+from talkspot.inference.speaker_model import Embedding
 from talkspot.inference.statistics import PriorStatistics, Statistics
 from talkspot.localisation import SoundMap
 
@@ -22,11 +29,40 @@ class Scene:
     synchrony: Synchrony
     memory: PriorStatistics
     belief: Belief  # as it stands when the cue joins
-    sound_map: SoundMap | str = "the turns have not settled"
+    settings: Settings = field(default_factory=Settings)
+    owners: Array = field(default_factory=lambda: np.zeros((0, 0)))  # (I, N) whose each segment is, once clustered
+    sound_map: SoundMap | None = None  # once the turns have settled
+
+    @cached_property
+    def on_sound_clock(self) -> FaceTable:
+        """The faces, moved in time to where their sound is."""
+        return self.screen.delayed(self.synchrony.delay)
 
 
-class NoEvidence(Exception):
+@dataclass(frozen=True)
+class SegmentEvidence:
+    """What a cue says about who is who, for I segments and K tracks. A term that it lacks is None.
+
+    `match` and `stillness` add up to the log odds that a segment is a track's, and not someone's who is unseen.
+    """
+
+    match: Array | None = None  # (I, K)
+    stillness: Array | None = None  # (I, K) the part that is void if the mouth is covered; never positive
+    in_step: Array | None = None  # (I, K) log ratio that the sound is this face's own, and not laid over it
+    pairs: Array | None = None  # (I, I) log odds that two segments have one speaker
+    embeddings: tuple[Embedding, Array] | None = None  # (I, D) vectors that gather by speaker
+
+
+class NoEvidence(Unavailable):
     """Raised in place of building a cue that has nothing to say about this scene. The message says why."""
+
+
+class Stage(Enum):
+    """When a cue joins EM."""
+
+    POSITION = auto()
+    SPEECH = auto()
+    TURNS = auto()  # it is learned from the turns, once those have settled
 
 
 class Cue(ABC):
@@ -37,6 +73,7 @@ class Cue(ABC):
     """
 
     name: ClassVar[str]
+    stage: ClassVar[Stage] = Stage.SPEECH
     note = ""  # what the cue found, for the user
 
     @abstractmethod
@@ -45,6 +82,20 @@ class Cue(ABC):
     @abstractmethod
     def messages(self) -> Messages:
         """The tempered log-likelihood, with the cue's own hidden variables and parameters as they now stand."""
+
+    @classmethod
+    def segment_evidence(cls, scene: Scene) -> SegmentEvidence:
+        """Its say in who is who. In this `scene` each track stands for a person, and the last person is unseen.
+
+        By default that is the sum, over each segment, of what its messages say for each person's speaking.
+        """
+        if cls.stage != Stage.SPEECH or (speaking := cls(scene).messages().speaking) is None:
+            return SegmentEvidence()
+        return SegmentEvidence(match=scene.observations.segments.sum(speaking[:, :-1] - speaking[:, -1:]))
+
+    def first_positions(self, belief: Belief) -> tuple[Array, Array]:
+        """The means and covariances of the mouths from which EM goes on when this cue joins."""
+        return belief.mean, belief.covariance
 
     def expect(self, belief: Belief) -> None:  # noqa: B027
         """E-step for the cue's own hidden variables, where it has any."""

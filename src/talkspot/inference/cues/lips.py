@@ -10,20 +10,14 @@ So the lips of someone who chews or mouths along come to count for little.
 import numpy as np
 
 from talkspot.arrays import Array, moving_mean
+from talkspot.audio.segments import LONGEST
 from talkspot.inference.belief import Belief, Messages
-from talkspot.inference.cues.cue import Cue, NoEvidence, Scene
+from talkspot.inference.cues.cue import Cue, NoEvidence, Scene, SegmentEvidence
 from talkspot.inference.face_table import FaceTable
 from talkspot.inference.statistics import Statistics
+from talkspot.inference.tuning import TUNING
 
-TEMPER = 0.35
-SPAN = 5  # frames
-USUAL = np.array([[-2.6], [-1.1]])  # μ at rest and busy
-DEVIATION = 0.5  # σ
-PAUSE = 0.02  # ρ
-FIDGET = 0.08  # the usual π
-PRIOR_WEIGHT = 10  # of the usual values, in tempered frames
-MOST_REMEMBERED = 50  # likewise, of earlier chunks: light and distance change
-UNSEEN = -0.1  # log odds a frame: the camera tends to be on whoever speaks
+USUAL = np.reshape(TUNING.lip_means, (2, 1))
 
 
 class LipCue(Cue):
@@ -32,13 +26,25 @@ class LipCue(Cue):
     def __init__(self, scene: Scene) -> None:
         if not scene.screen.seen.any():
             raise NoEvidence("no face shows")
-        self.level, self.weight = _read(scene.screen)
-        self.unseen = ~scene.screen.seen
+        self.level, self.weight = _read(scene.on_sound_clock)
         # Sums are (N, 3, 2): a weight and a weighted sum, for μ_0, μ_1 and π.
         recalled = scene.memory.recall(self.name, (3, 2))
-        recalled *= MOST_REMEMBERED / recalled[..., :1].clip(MOST_REMEMBERED)
-        self.prior = recalled + PRIOR_WEIGHT * np.column_stack([np.ones(3), [*USUAL[:, 0], FIDGET]])
+        recalled *= TUNING.lip_memory / recalled[..., :1].clip(TUNING.lip_memory)
+        self.prior = recalled + TUNING.lip_prior * np.column_stack([np.ones(3), [*USUAL[:, 0], TUNING.lip_fidget]])
         self._estimate(self.prior)
+
+    @classmethod
+    def segment_evidence(cls, scene: Scene) -> SegmentEvidence:
+        """From each segment's mean L, against the track's own level while all is quiet: some lips never rest."""
+        level, weight = _read(scene.on_sound_clock)
+        level, weight, segments = level[:, :-1], weight[:, :-1] / TUNING.lip_temper, scene.observations.segments
+        quiet = weight * (moving_mean(scene.observations.speech, 7) < TUNING.quiet)[:, None]
+        at_rest, prior = TUNING.rest_level
+        rest = ((quiet * level).sum(0) + prior * at_rest) / (quiet.sum(0) + prior)  # (K,)
+        read = segments.sum(weight)  # (I, K)
+        excess = segments.sum(weight * (level - rest - TUNING.busy_margin)) / read.clip(1e-6)
+        nats = TUNING.segment_lips * np.sqrt(read / LONGEST) * excess.clip(*TUNING.lip_excess)
+        return SegmentEvidence(match=nats.clip(0), stillness=nats.clip(max=0))
 
     def maximise(self, belief: Belief) -> None:
         self._estimate(self.prior + self._sums(belief, self.weight))
@@ -49,9 +55,9 @@ class LipCue(Cue):
     def messages(self) -> Messages:
         silent, speaking = self.weight * np.log(_parts(self.level, self.means, self.fidget).sum(1))
         weight, total = self.prior.T  # (3, N) each
-        log_prior = np.sum(total[:2] * self.means - weight[:2] * self.means**2 / 2) / DEVIATION**2
+        log_prior = np.sum(total[:2] * self.means - weight[:2] * self.means**2 / 2) / TUNING.lip_deviation**2
         log_prior += total[2] @ np.log(self.fidget) + (weight[2] - total[2]) @ np.log1p(-self.fidget)
-        return Messages(speaking=speaking - silent + UNSEEN * self.unseen, constant=silent.sum() + log_prior)
+        return Messages(speaking=speaking - silent, constant=silent.sum() + log_prior)
 
     def _sums(self, belief: Belief, weight: Array) -> Array:
         parts = _parts(self.level, self.means, self.fidget)
@@ -67,22 +73,17 @@ class LipCue(Cue):
         self.means, self.fidget = estimates[:2], estimates[2]  # (2, N) μ, (N,) π
 
 
-def usual_log_odds(screen: FaceTable) -> Array:
-    """(T, N) what the lips say for speaking, before anything is known of their owner."""
-    level, weight = _read(screen)
-    silent, speaking = np.log(_parts(level, USUAL, np.array([FIDGET])).sum(1))
-    return weight * (speaking - silent)
-
-
 def _read(screen: FaceTable) -> tuple[Array, Array]:
-    """(T, N) L, and its weight."""
+    """(T, N) L, and its weight. A picture that has frozen says nothing."""
     quality = screen.by_person(screen.faces.lip_quality, unseen=0)
     speed = screen.by_person(screen.faces.lip_motion, unseen=0)
-    return np.log(moving_mean(quality * speed, SPAN) / moving_mean(quality, SPAN).clip(1e-6) + 0.03), TEMPER * quality
+    quality *= np.interp(moving_mean(speed, 13) / moving_mean(screen.seen, 13).clip(1e-6), TUNING.frozen_lips, (0, 1))
+    mean = moving_mean(quality * speed, TUNING.lip_span) / moving_mean(quality, TUNING.lip_span).clip(1e-6)
+    return np.log(mean.clip(0) + 0.03), TUNING.lip_temper * quality
 
 
 def _parts(level: Array, means: Array, fidget: Array) -> Array:
     """(2, 2, T, N) p(L, mouth at rest or busy | a), indexed [a, mouth]."""
-    density = np.exp(-0.5 * ((level - means[:, None]) / DEVIATION) ** 2) + 1e-300
-    busy = np.stack([fidget, np.full_like(fidget, 1 - PAUSE)])
+    density = np.exp(-0.5 * ((level - means[:, None]) / TUNING.lip_deviation) ** 2) + 1e-300
+    busy = np.stack([fidget, np.full_like(fidget, 1 - TUNING.lip_pause)])
     return np.stack([1 - busy, busy], 1)[:, :, None] * density

@@ -12,13 +12,13 @@ from talkspot.audio.spectra import cepstra
 from talkspot.inference.belief import Belief
 from talkspot.inference.cues.cue import Scene
 from talkspot.inference.cues.shared import SharedSoundCue
+from talkspot.inference.tuning import TUNING
 
-COMPONENTS = 8  # G_V
-RELEVANCE = 16  # how many vectors the shared mean is worth
+COMPONENTS, RELEVANCE = TUNING.mfcc_components, TUNING.mfcc_relevance
 
 
 class MfccCue(SharedSoundCue):
-    name, temper, anyone = "mfcc", 0.05, 0.1
+    name, temper, anyone = "mfcc", TUNING.mfcc_temper, TUNING.mfcc_anyone
 
     def __init__(self, scene: Scene) -> None:
         super().__init__(scene, np.flatnonzero(scene.observations.speech > 0.5))

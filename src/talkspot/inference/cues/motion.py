@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from talkspot.inference.cues.cue import Scene
+from talkspot.inference.cues.cue import Scene, Stage
 from talkspot.inference.cues.points import PointCue
-
-SPREAD = 25  # px of the model
+from talkspot.inference.tuning import TUNING
 
 
 class MotionCue(PointCue):
-    name, chain, temper = "motion", "moving", 0.3
+    name, stage, chain, temper = "motion", Stage.POSITION, "moving", TUNING.motion_temper
 
     def __init__(self, scene: Scene) -> None:
-        motion = scene.observations.sightings.motion
-        super().__init__(motion.frame, motion.position, np.ones(len(motion)), SPREAD * scene.screen.scale, scene.screen)
+        motion, spread = scene.observations.sightings.motion, TUNING.motion_spread * scene.screen.scale
+        super().__init__(motion.frame, motion.position, np.ones(len(motion)), spread, scene.screen)

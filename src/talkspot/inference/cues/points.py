@@ -14,9 +14,10 @@ from talkspot.arrays import Array
 from talkspot.inference.belief import Belief, Messages, outer
 from talkspot.inference.cues.cue import Cue
 from talkspot.inference.face_table import FaceTable
+from talkspot.inference.tuning import TUNING
 from talkspot.stats.spread import Spread
 
-WEIGHT_SHAPE = 2.0  # α_w
+WEIGHT_SHAPE = TUNING.point_shape  # α_w
 SHAPE_LIMITS = ((0.02, 0.3), (0.5, 50))  # of α₀ and α₁
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from talkspot.arrays import Array
 from talkspot.inference.belief import Belief, Messages
-from talkspot.inference.cues.cue import Cue, NoEvidence, Scene
+from talkspot.inference.cues.cue import Cue, NoEvidence, Scene, SegmentEvidence
 from talkspot.stats.jit import kernel
 
 NEGLIGIBLE = 1e-9  # a state less likely than this teaches nothing
@@ -35,6 +35,11 @@ class SharedSoundCue(Cue):
         self.speakers = np.array([(*on, *[states.chains] * (3 - len(on))) for on in states.subsets])  # padded with N
         self.own = np.where(sizes, (1 - self.anyone) / sizes.clip(1), 0)  # (S,) the weight of each who speaks
         self.all = np.where(sizes, self.anyone, 1) / states.chains  # (S,) and of everyone
+
+    @classmethod
+    def segment_evidence(cls, scene: Scene) -> SegmentEvidence:
+        """None by default: p_n is learned from who speaks, and would only confirm it."""
+        return SegmentEvidence()
 
     def score(self, density: Array, log_scale: Array, log_prior: float) -> None:
         """p_n of each item is density (U, J, N) times exp(log_scale) (U, J), scaled so that its largest is near 1."""

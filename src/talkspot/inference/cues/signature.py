@@ -6,27 +6,29 @@ A cell's unit vector z, in band f, follows a complex angular central Gaussian:  
 import numpy as np
 
 from talkspot.arrays import Array
-from talkspot.audio.signature import BANDS
+from talkspot.audio.signature import BANDS, Signatures, summarise
 from talkspot.inference.belief import Belief
-from talkspot.inference.cues.cue import NoEvidence, Scene
+from talkspot.inference.cues.cue import NoEvidence, Scene, SegmentEvidence
 from talkspot.inference.cues.shared import SharedSoundCue
-from talkspot.inference.speaker_model import place_trait
+from talkspot.inference.speaker_model import Embedding, SpeakerModel
 from talkspot.inference.statistics import Statistics
+from talkspot.inference.tuning import TUNING
+from talkspot.speaking import speaks
 from talkspot.stats.jit import kernel
 
-PRIOR_CELLS = 6  # in each band, the weight of the pattern of all the sound
-LEAST_CONTRAST = 3.0
+PLACE = Embedding("place", *TUNING.place_model)
 
 
 class SignatureCue(SharedSoundCue):
-    name, temper, anyone = "signature", 0.03, 0.3
+    name, temper, anyone = "signature", TUNING.signature_temper, TUNING.signature_anyone
 
     def __init__(self, scene: Scene) -> None:
-        if isinstance(signatures := scene.observations.signatures, str):
-            raise NoEvidence(signatures)
+        signatures, segments = _fixed_signatures(scene), scene.observations.segments
         super().__init__(scene, np.flatnonzero(signatures.vector.any((1, 2))))
-        self.places = place_trait(signatures, scene.observations.segments, scene.memory)
-        if self.places.contrast(scene.belief.speaking) < LEAST_CONTRAST:  # the cue would only confirm its own start
+        self.places = SpeakerModel(PLACE, summarise(signatures, segments.spans), segments, scene.memory)
+        if (
+            self.places.contrast(scene.belief.speaking) < TUNING.min_contrast
+        ):  # the cue would only confirm its own start
             raise NoEvidence("everyone who speaks reaches the microphones alike")
         self.band, self.z = signatures.band[self.frames], signatures.vector[self.frames]
         channels = self.z.shape[2]
@@ -34,9 +36,15 @@ class SignatureCue(SharedSoundCue):
         self.quadratic = np.ones((*self.band.shape, scene.belief.states.chains))  # (U, J, N) zᴴ B⁻¹ z
         pooled = self._sums(self.heard * 1.0, self.quadratic[..., :1].copy())
         pooled[..., :-1] += 0.1 * np.eye(channels).ravel() * (1 + 0.1 * pooled[..., -1:])
-        pooled *= PRIOR_CELLS / (pooled[..., -1:] + 0.1)
+        pooled *= TUNING.signature_prior / (pooled[..., -1:] + 0.1)
         prior = pooled + scene.memory.recall(self.name, pooled.shape[1:])
         self.prior_scatter, self.prior_count = self._unpack(prior)
+
+    @classmethod
+    def segment_evidence(cls, scene: Scene) -> SegmentEvidence:
+        return SegmentEvidence(
+            embeddings=(PLACE, summarise(_fixed_signatures(scene), scene.observations.segments.spans))
+        )
 
     def maximise(self, belief: Belief) -> None:
         scatter, count = self._unpack(self._sums(self.owners(belief) * self.heard, self.quadratic))
@@ -60,6 +68,22 @@ class SignatureCue(SharedSoundCue):
     def _unpack(self, sums: Array) -> tuple[Array, Array]:
         channels = self.z.shape[2]
         return sums[..., :-1].reshape(-1, BANDS, channels, channels), sums[..., -1].real
+
+
+def _fixed_signatures(scene: Scene) -> Signatures:
+    """The signatures, if there are any and every speaker stays in one place."""
+    observations, screen = scene.observations, scene.screen
+    if observations.signatures is None:
+        raise NoEvidence("the channels carry the same sound" if observations.binaural else "the sound has one channel")
+    x = screen.by_person(screen.faces.mouth[:, 0])
+    heights = screen.by_person(screen.faces.box[:, 3] - screen.faces.box[:, 1], unseen=0)
+    talks = screen.by_person(screen.faces.lip_motion * screen.faces.lip_quality, unseen=0) > TUNING.busy_lips
+    talks &= speaks(observations.speech)[:, None]
+    for shot in screen.shots:
+        for n in np.flatnonzero(talks[shot].any(0)):
+            if np.ptp(x[shot, n][talks[shot, n]]) > TUNING.max_stroll * heights[shot, n].max():
+                raise NoEvidence("a speaker moves about, and has no one signature")
+    return observations.signatures
 
 
 @kernel

@@ -5,27 +5,27 @@ import numpy as np
 from talkspot.arrays import Array
 from talkspot.clock import FRAME_RATE, SAMPLE_RATE, SAMPLES_PER_FRAME
 from talkspot.inference.belief import Messages
-from talkspot.inference.cues.cue import Cue, NoEvidence, Scene
+from talkspot.inference.cues.cue import Cue, NoEvidence, Scene, Stage
+from talkspot.inference.tuning import TUNING
 from talkspot.separation.guide import Talker
 from talkspot.separation.model import principal_channels, search_fit
 from talkspot.separation.stream import blocks, hop_at, who_speaks
 from talkspot.separation.tuning import TUNING as SEPARATION
-
-TEMPER = 0.01
-COST = 25.0  # nats a frame for each speaker, since one who speaks at no volume costs the likelihood nothing
-MOST = 100.0  # nats by which a frame may count against a state
+from talkspot.speaking import speaks
 
 
 class SpectrogramCue(Cue):
-    name = "spectrogram"
+    name, stage = "spectrogram", Stage.TURNS
 
     def __init__(self, scene: Scene) -> None:
         states, speaking = scene.belief.states, scene.belief.speaking.T
-        if not np.any(speaking >= 0.5):
+        if not np.any(speaks(speaking)):
             raise NoEvidence("nobody speaks")
         evidence = log_evidence(scene.observations.samples, speaking, states.members > 0)
-        evidence -= COST * states.sizes * evidence.any(1, keepdims=True)
-        self.joint = TEMPER * np.maximum(evidence - evidence.max(1, keepdims=True), -MOST)
+        evidence -= TUNING.spectrogram_cost * states.sizes * evidence.any(1, keepdims=True)
+        self.joint = TUNING.spectrogram_temper * np.maximum(
+            evidence - evidence.max(1, keepdims=True), -TUNING.spectrogram_limit
+        )
 
     def messages(self) -> Messages:
         return Messages(joint=self.joint)
@@ -37,7 +37,7 @@ def log_evidence(samples: Array, speaking: Array, members: Array) -> Array:
     It is relative to everyone speaking, and 0 far from any turn. Someone with no turn nearby has no model, so a state
     gains and loses nothing by them.
     """
-    heard = np.flatnonzero(np.any(speaking >= 0.5, axis=1))
+    heard = np.flatnonzero(np.any(speaks(speaking), axis=1))
     talkers = [Talker.of(speaking[n]) for n in heard]
     times, evidence = [], []
     for block in blocks([samples], SAMPLE_RATE):

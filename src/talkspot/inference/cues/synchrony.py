@@ -1,18 +1,26 @@
 """Lips that move in time with the sound say who makes it."""
 
-from talkspot.inference.belief import Messages
-from talkspot.inference.cues.cue import Cue, NoEvidence, Scene
+import numpy as np
 
-TEMPER = 0.8
+from talkspot.inference.belief import Messages
+from talkspot.inference.cues.cue import Cue, NoEvidence, Scene, SegmentEvidence
+from talkspot.inference.tuning import TUNING
 
 
 class SynchronyCue(Cue):
     name = "synchrony"
 
     def __init__(self, scene: Scene) -> None:
-        self.log_ratio = scene.screen.by_person(scene.synchrony.log_ratio, unseen=0)  # (T, N)
+        self.log_ratio = scene.on_sound_clock.by_person(scene.synchrony.log_ratio, unseen=0)  # (T, N)
         if not self.log_ratio.any():
             raise NoEvidence("no lips can be read while anyone speaks")
 
     def messages(self) -> Messages:
-        return Messages(speaking=TEMPER * self.log_ratio)
+        return Messages(speaking=TUNING.synchrony_temper * self.log_ratio)
+
+    @classmethod
+    def segment_evidence(cls, scene: Scene) -> SegmentEvidence:
+        """A real speaker's lips are often too hard to read, so one segment out of step says little. Many say more."""
+        sums = scene.observations.segments.sum(cls(scene).log_ratio[:, :-1])
+        match = sums * np.where(sums > 0, TUNING.in_step_gain, TUNING.out_of_step_gain)
+        return SegmentEvidence(match=match, in_step=TUNING.whole_synchrony * sums)

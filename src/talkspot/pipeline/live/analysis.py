@@ -1,8 +1,8 @@
 """A live run: pictures and samples go in one by one, and lines come out as they are decided."""
 
-import copy
 import secrets
 import time
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -20,10 +20,10 @@ from talkspot.media.picture import Picture
 from talkspot.media.probe import probe
 from talkspot.media.recording import Recording
 from talkspot.media.samples import Samples
+from talkspot.pipeline.builder import ResultBuilder
 from talkspot.pipeline.keywords import FeedOptions, LiveOptions
 from talkspot.pipeline.live.lines import Line, event
 from talkspot.pipeline.live.pace import Load, Pace
-from talkspot.pipeline.live.record import Record
 from talkspot.pipeline.live.signals import uninterrupted
 from talkspot.pipeline.live.windows import Windows
 from talkspot.pipeline.options import Options
@@ -38,6 +38,7 @@ LAG, LONGEST_LAG = 0.36, 10.0  # seconds
 HOP, REVIEW_HOP = 6, 60  # frames from one window to the next, short and long
 HURRIED = 4  # while work is shed, windows are this many times further apart
 FROZEN = 3.0  # seconds by which the sound may run ahead before the last picture is taken to stay
+MOST_WARNINGS = 100  # the latest are kept
 SKIPPING_STEP = 1.0  # seconds between the pictures that are still tracked while frames are skipped
 
 
@@ -61,11 +62,11 @@ class Setup:
         self.options, self.output, self.lag, self._warn = Options(**options), output, frames_in(lag), warn
         self.force = force
         self.networks = self.options.networks(progress)
-        self.record = None if output is None else Record()
+        self.builder = None if output is None else ResultBuilder()
+        self.warnings = deque[str](maxlen=MOST_WARNINGS)
 
     def warn(self, message: str) -> None:
-        if self.record:
-            self.record.warnings.append(message)
+        self.warnings.append(message)
         self._warn(message)
 
     def warm_up(self) -> None:
@@ -92,7 +93,7 @@ class Analysis:
         self._windows = Windows(
             lambda chunk: chunk.observe(recording, setup.networks, setup.options.channels),
             setup.options.settings(recording),
-            setup.record,
+            setup.builder,
         )
         self._load = Load.FULL
         self._picture: Picture | None = None  # the last one looked at
@@ -103,7 +104,7 @@ class Analysis:
         position = item.time if isinstance(item, Picture) else item.stop / SAMPLE_RATE
         if self._pace and (load := self._pace.arrived(position, time.monotonic(), waited)) != self._load:
             yield self._shed(load)
-        self._extract(item, position)
+        self._extract(item)
         extractor, windows = self._extractor, self._windows
         if self._load == Load.SKIPPING:
             if extractor.ready > extractor.first_frame:
@@ -127,15 +128,15 @@ class Analysis:
             return self._shed(Load.HURRIED)
         if extractor.ready > extractor.first_frame:
             windows.add(extractor.take(extractor.ready))
-        return windows.decide(extractor.first_frame) + self._review(1)
+        return windows.decide(extractor.first_frame) + windows.review(last=True)
 
     def save(self) -> None:
         """Write what has been decided so far, if a folder was asked for."""
-        setup, roll = self._setup, self._windows.roll
-        if setup.record and setup.output is not None:
+        setup, lines = self._setup, self._windows.lines
+        if setup.builder and setup.output is not None:
             settings = setup.options.described() | {"lag": setup.lag / FRAME_RATE}
             with uninterrupted():
-                result = setup.record.result(self._recording, settings, roll.ids, roll.resolve)
+                result = setup.builder.result(self._recording, settings, setup.warnings, lines.resolve, lines.ids)
                 if self._would_shorten(Earlier(Path(setup.output)).outline, result):
                     setup.warn(f"{setup.output}: keeps its result, since this run stopped short; --force replaces it")
                     return
@@ -152,14 +153,14 @@ class Analysis:
         """Infer over the long window if that is due. It runs one item late, so as not to delay a decision's lines."""
         return self._windows.review() if self._extractor.first_frame >= self._windows.reviewed + hop else []
 
-    def _extract(self, item: Picture | Samples, position: float) -> None:
+    def _extract(self, item: Picture | Samples) -> None:
+        step = SKIPPING_STEP if self._load == Load.SKIPPING else 0
         if isinstance(item, Samples):
             self._extractor.feed(item)
-            if self._picture is None or position < self._picture.time + FROZEN + HOP / FRAME_RATE:
-                return
-            item = copy.copy(self._picture)
-            item.time = position - FROZEN
-        if self._picture is None or item.time > self._picture.time + SKIPPING_STEP * (self._load == Load.SKIPPING):
+            if self._picture:
+                step = max(step, HOP / FRAME_RATE)
+                self._extractor.hold(self._picture, FROZEN + step, step)
+        elif item.time > self._extractor.shown + step or not self._picture:
             self._extractor.feed(item)
             self._picture = item
 

@@ -1,7 +1,7 @@
 """Decisions as the lines that users get, under ids that are never given twice."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,8 @@ import numpy as np
 from talkspot.arrays import Array
 from talkspot.clock import FRAME_RATE, frames_in
 from talkspot.inference.chunk_result import ChunkResult
-from talkspot.inference.registry import SpeakerRegistry
 from talkspot.result.frames_csv import COLUMNS
+from talkspot.speaking import speaks
 
 Line = dict[str, Any]
 
@@ -22,19 +22,19 @@ def event(kind: str, frame: int, **details: object) -> Line:
     return {"event": kind, "time": frame / FRAME_RATE, **details}
 
 
-class Roll:
-    def __init__(self, registry: SpeakerRegistry) -> None:
+class LineWriter:
+    def __init__(self, resolve: Callable[[int], int]) -> None:
         self.ids: dict[int, str] = {}  # by key, in order of first appearance
-        self.resolve, self._given = registry.resolve, 0
+        self.resolve, self._given = resolve, 0
         self._last_present: dict[int, int] = {}
 
-    def rows(self, decision: ChunkResult, first: int) -> Iterator[Line]:
+    def rows(self, result: ChunkResult, first: int) -> Iterator[Line]:
         """A line for each person present in each frame."""
-        chances = np.stack([decision.speaking, decision.visible, decision.moving], 2).clip(0, 1)
-        values = np.concatenate([decision.box.astype(float).round(1), decision.mouth.round(1), chances], 2)  # (T, N, 9)
+        chances = np.stack([result.speaking, result.visible, result.moving], 2).clip(0, 1)
+        values = np.concatenate([result.box.astype(float).round(1), result.mouth.round(1), chances], 2)  # (T, N, 9)
         for frame, people in enumerate(values, first):
-            self._call(decision.keys, people, frame)
-            by_key = dict(zip(decision.keys, people.tolist(), strict=True))
+            self._give_ids(result.keys, people, frame)
+            by_key = dict(zip(result.keys, people.tolist(), strict=True))
             for key in self._last_present:
                 numbers = (None if math.isnan(number) else number for number in by_key.get(key, _ABSENT))
                 yield dict(zip(COLUMNS, (frame / FRAME_RATE, self.ids[key], *numbers), strict=True))
@@ -48,10 +48,10 @@ class Roll:
             if self.ids.setdefault(kept, gone) != gone:
                 yield event("merge", frame, merged=gone, into=self.ids[kept])
 
-    def _call(self, keys: list[int], people: Array, frame: int) -> None:
+    def _give_ids(self, keys: list[int], people: Array, frame: int) -> None:
         left, speaking = people[:, 0], people[:, 6]
         for n in np.argsort(left):  # newcomers are numbered from left to right, and the unseen last
-            if np.isfinite(left[n]) or speaking[n] >= 0.5:
+            if np.isfinite(left[n]) or speaks(speaking)[n]:
                 self._last_present[keys[n]] = frame
                 if keys[n] not in self.ids:
                     self._given += 1

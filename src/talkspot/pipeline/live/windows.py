@@ -1,64 +1,68 @@
-"""Stretches go in a few frames at a time, and the lines that have had their lag come out."""
+"""Chunks go in a few frames at a time, and the lines that have had their lag come out."""
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
+from talkspot.arrays import bridged
 from talkspot.clock import frames_in
-from talkspot.features.extractor import Chunk
+from talkspot.features.chunk import Chunk
 from talkspot.features.observations import Observations
 from talkspot.inference.fixed_lag import FixedLag
 from talkspot.inference.settings import Settings
-from talkspot.pipeline.assembly import bridged
-from talkspot.pipeline.live.history import History
-from talkspot.pipeline.live.lines import Line, Roll
-from talkspot.pipeline.live.record import Record
+from talkspot.pipeline.builder import ResultBuilder
+from talkspot.pipeline.live.lines import Line, LineWriter
+from talkspot.result.model import PAUSE
 
 CONTEXT = frames_in(4)  # what a short window holds before its due frames
 LONG_WINDOW = frames_in(30)
 
 
 class Windows:
-    def __init__(self, observe: Callable[[Chunk], Observations], settings: Settings, record: Record | None) -> None:
+    def __init__(
+        self, observe: Callable[[Chunk], Observations], settings: Settings, builder: ResultBuilder | None
+    ) -> None:
         self.decided = self.reviewed = 0  # the frames up to which each has been done
-        self._observe, self._record = observe, record
-        self._inference = FixedLag(settings)
-        self._history, self.roll = History(self._inference.registry), Roll(self._inference.registry)
+        self._observe, self._builder = observe, builder
+        self._inference, self._recent = FixedLag(settings), deque[Chunk]()
+        self.lines = LineWriter(self._inference.registry.resolve)
 
-    def add(self, piece: Chunk) -> None:
-        portraits = self._history.add(piece)
-        if self._record:
-            self._record.add_sights(portraits, piece.sightings.cuts)
+    def add(self, chunk: Chunk) -> None:
+        self._recent.append(chunk)
 
     def decide(self, until: int) -> list[Line]:
         if until <= self.decided:
             return []
-        window = self._history.since(self.decided - CONTEXT)
+        window = Chunk.concatenate([chunk for chunk in self._recent if chunk.frames.stop > self.decided - CONTEXT])
         first = window.frames.start
         due = slice(self.decided - first, until - first)
-        decision = self._inference.decide(self._observe(window), first, due)
-        if decision.keys:
-            decision = replace(decision, speaking=np.apply_along_axis(bridged, 0, decision.speaking))
-        decision = decision.part(due)
-        lines = list(self.roll.rows(decision, self.decided))
-        if self._record:
-            self._record.add_frames(decision, self.decided)
+        result = self._inference.decide(self._observe(window), first, due)
+        if result.keys:
+            result = replace(result, speaking=np.apply_along_axis(bridged, 0, result.speaking, PAUSE))
+        result = result.part(due)
+        lines = list(self.lines.rows(result, self.decided))
+        if self._builder:
+            self._builder.add_frames(result, self.decided, window.sightings.cuts)
         self.decided = until
         return lines
 
-    def review(self) -> list[Line]:
-        window = self._history.since(0)
+    def review(self, *, last: bool = False) -> list[Line]:
+        if not self._recent:
+            return []
+        window = Chunk.concatenate(self._recent)
         self.reviewed = window.frames.stop
-        self._history.forget(self.reviewed - LONG_WINDOW)
-        leaving = self._history.frames.start - window.frames.start
-        decision = self._inference.review(self._observe(window), window.frames.start, leaving)
-        if self._record:
-            self._record.add_notes(decision)
-        return list(self.roll.merges(self.decided))
+        while self._recent[0].frames.stop <= self.reviewed - LONG_WINDOW:
+            self._recent.popleft()
+        leaving = self._recent[0].frames.start - window.frames.start
+        result = self._inference.review(self._observe(window), window.frames.start, leaving, last=last)
+        if self._builder:
+            self._builder.add_notes(result)
+        return list(self.lines.merges(self.decided))
 
     def skip(self, until: int) -> None:
         """Leave every frame before this one undecided."""
-        self._history.forget(until)
-        self._inference.interrupt()
+        self._recent.clear()
+        self._inference.interrupt(until)
         self.decided = self.reviewed = until

@@ -9,6 +9,7 @@ from talkspot.vision import appearance, boxes, lips, mesh
 from talkspot.vision.detector import Detection
 from talkspot.vision.liveness import Deformation
 from talkspot.vision.resampler import FrameResampler, Measurement
+from talkspot.vision.tracking.colours import CHEST, colour_distance, describe_colours
 from talkspot.vision.tracking.template import TemplateTracker
 from talkspot.vision.tuning import TUNING
 
@@ -17,7 +18,7 @@ class Track:
     def __init__(self, number: int, picture: Picture, face: Detection, resampler: FrameResampler) -> None:
         self.number, self._resampler = number, resampler
         self.head = TemplateTracker(picture, face.box, face.mouth, face.pose[2])
-        self.colours = appearance.describe(picture, face.box)
+        self.colours = describe_colours(picture, face.box)
         self.visible = False
         self.started = self.seen = self.confirmed = self.checked = picture.time
         self.match = self._usual_match = 1.0
@@ -93,7 +94,7 @@ class Track:
         self.visible, self._score, self._found = True, face.score, (box, mouth)
         self.confirmed = self.checked = time
         if time - self._looked >= min(TUNING.look_interval, time - self.started) or self._meshed == time:
-            self._note_look(picture, colours)
+            self._note_look(picture)
 
     def miss(self, picture: Picture, crowded: bool) -> None:
         """The detector found no face here. A head that turned away is still followed; one that is hidden is not."""
@@ -120,7 +121,7 @@ class Track:
 
     def _chest_change(self, picture: Picture, box: Array) -> float:
         """The colour distance of the chest below `box` from the track's. NaN, failing any test, if out of view."""
-        return appearance.difference(self.colours, appearance.describe(picture, box), appearance.CHEST)
+        return colour_distance(self.colours, describe_colours(picture, box), CHEST)
 
     def _lip_quality(self) -> float:
         """From 0 to 1: the product of linear ramps in face size, yaw and match."""
@@ -130,12 +131,13 @@ class Track:
         facing = min(_ramp(abs(self._pose[0]), *TUNING.lip_yaws), 1 if self._mesh else TUNING.meshless_lip_quality)
         return size * facing * _ramp(self.match, TUNING.locked_match, TUNING.steady_match)
 
-    def _note_look(self, picture: Picture, colours: Array) -> None:
+    def _note_look(self, picture: Picture) -> None:
         self._looked, box = picture.time, self.head.box
         fresh = self._mesh if self._meshed == picture.time else None
         geometry = fresh.geometry if fresh else np.full(mesh.GEOMETRY_DIMENSIONS, np.nan)
         deformation = self._deformation.measure(picture, self.head)
-        self._resampler.add_look(self.number, self._pose, geometry, colours, deformation)
+        histograms, chroma = appearance.describe(picture, box, self._pose[0])
+        self._resampler.add_look(self.number, geometry, histograms, chroma, deformation)
         quality = min(boxes.extent(box), 120) * self._score**2 * float(np.cos(np.radians(self._pose[:2])).prod())
         if quality > 1.1 * self._portrait_quality:
             self._portrait_quality = quality

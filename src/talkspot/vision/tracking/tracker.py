@@ -5,10 +5,11 @@ import numpy as np
 from talkspot.arrays import Array
 from talkspot.media.picture import Picture
 from talkspot.models import Networks
-from talkspot.vision import appearance, boxes, detector
+from talkspot.vision import boxes, detector
 from talkspot.vision.detector import MAX_FACES, Detection
 from talkspot.vision.resampler import FrameResampler
 from talkspot.vision.shots import Step
+from talkspot.vision.tracking.colours import colour_distance, describe_colours
 from talkspot.vision.tracking.track import Track
 from talkspot.vision.tuning import TUNING
 
@@ -70,7 +71,7 @@ class Tracker:
 
     def _assign(self, picture: Picture, faces: list[Detection], due: list[Track], slowdown: float) -> None:
         """Match detections to tracks greedily, by least cost, and start tracks for the rest."""
-        colours = [appearance.describe(picture, face.box) for face in faces]
+        colours = [describe_colours(picture, face.box) for face in faces]
         cost = np.array(
             [[_cost(track, picture.time, *seen) for seen in zip(faces, colours, strict=True)] for track in self._tracks]
         ).reshape(len(self._tracks), len(faces))
@@ -122,5 +123,5 @@ def _cost(track: Track, time: float, face: Detection, colours: Array) -> float:
         return np.inf
     growth = np.log(boxes.extent(box) / size) / (TUNING.locked_growth if track.locked else TUNING.lost_growth)
     tolerance = TUNING.steady_colour if track.steady else TUNING.unsteady_colour
-    unlike = appearance.difference(track.colours, colours) / tolerance
+    unlike = colour_distance(track.colours, colours) / tolerance
     return float(np.linalg.norm([distance, growth, np.nan_to_num(unlike)]))
