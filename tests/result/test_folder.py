@@ -59,7 +59,7 @@ def test_the_files_have_their_documented_shapes(tmp_path):
     assert (tmp_path / "speakers.rttm").read_text().startswith("SPEAKER talk 1 0.400 2.600 <NA> <NA> P1 <NA> <NA>\n")
     summary = json.loads((tmp_path / "result.json").read_text())
     assert summary["format_version"] == 1
-    assert summary["turns"][1] == {"start": 2.6, "end": 5.0, "person": "P2"}
+    assert summary["turns"][1] == {"start": 2.6, "end": 5.0, "person": "P2", "confidence": 0.9}
     assert summary["shots"] == [{"start": 0, "end": 4}, {"start": 4, "end": 10}]
     assert summary["cues"]["direction"] == {"used": False, "note": "mono sound"}
 

@@ -103,6 +103,13 @@ class Earlier:
                 "choose another folder, or replace it with --force"
             )
 
+    def with_words(self, result: Result) -> Result:
+        """A result that has not been transcribed takes over this one's words, if it is of the same sound."""
+        old = self.outline
+        if not old or result.words or result.transcription or not _is_same_sound(old, result):
+            return result
+        return replace(result, words=old.words, transcription=old.transcription)
+
     def voice_plan(self, result: Result) -> dict[str, str | None]:
         """What becomes of the separated voices: they follow a new name, and go when the turns change."""
         voices, names = self.folder / VOICES, [path.name for path in self.voices]
@@ -132,6 +139,8 @@ class Earlier:
             return None
         if not self.outline:
             return "the earlier result cannot be read"
+        if loss := _lost_words(self.outline, result):
+            return loss
         is_same = self.outline.source.fingerprint == result.source.fingerprint != "" or self._led_to(result)
         return None if is_same else "the earlier result is of another recording"
 
@@ -178,6 +187,18 @@ def remove_old_paths(folder: Path, views: Views) -> None:
         if (receipt := json.loads((folder / RECEIPT).read_bytes())) != names_only(receipt):
             with replacing(folder / RECEIPT) as scratch:
                 write_json(names_only(receipt), scratch)
+
+
+def _is_same_sound(a: Result, b: Result) -> bool:
+    sounds = [(r.source.fingerprint, r.source.audio_track, r.source.audio_offset, r.audio_fingerprints) for r in (a, b)]
+    return bool(a.source.fingerprint) and sounds[0] == sounds[1]
+
+
+def _lost_words(old: Result, new: Result) -> str | None:
+    if old.words and not new.words:
+        return "the earlier result held words, which this one lacks"
+    old_file, new_file = (result.transcription and result.transcription.file for result in (old, new))
+    return f"the earlier result held your transcript {old_file}" if old_file and old_file != new_file else None
 
 
 def _speech(result: Result) -> object:

@@ -108,6 +108,7 @@ def store(result: Result, folder: Path, views: Views, force: bool) -> Result:
 
 def _write(result: Result, earlier: Earlier, scratch: Path, views: Views, force: bool) -> Result:
     """Fill the scratch folder with all that is to be moved in."""
+    result = earlier.with_words(result)
     folder, record, plan = earlier.folder, earlier.record(views), earlier.voice_plan(result)
     if reason := earlier.reason_to_keep(result, record, plan, force):
         name = earlier.copy_into(scratch, record, views)

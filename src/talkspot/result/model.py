@@ -13,6 +13,7 @@ from talkspot.arrays import Array, runs
 from talkspot.clock import FRAME_RATE
 from talkspot.errors import TalkspotError
 from talkspot.media.recording import Recording
+from talkspot.result.words import Transcription, Word
 from talkspot.speaking import speaks
 
 PAUSE = 7  # frames: a shorter silence does not end a turn
@@ -124,6 +125,8 @@ class Result:
     given_faces: str = ""  # the AVA rows that `analyze --faces` was given, as CSV
     corrected: bool = False  # by `rename` or `reassign`: it holds work that analysing again would not bring back
     audio_fingerprints: tuple[str, ...] = ()  # of `source.audio_files`, when they were analysed
+    words: tuple[Word, ...] = ()  # in order; `talkspot.transcript.attributed` says whose they are
+    transcription: Transcription | None = None  # None until it has been transcribed
     history: tuple[str, ...] = ()  # the revisions that it was loaded or corrected from; not stored
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import asdict, is_dataclass, replace
+from functools import cache
 from pathlib import Path
 from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
@@ -10,6 +11,8 @@ from talkspot.errors import TalkspotError
 from talkspot.media.recording import Recording
 from talkspot.result.model import Result
 from talkspot.result.paths import names_only, relative_path, remember_place, remembered_places
+
+_hints = cache(get_type_hints)
 
 
 def fingerprint(path: Path) -> str | None:
@@ -36,7 +39,7 @@ def source_to_json(result: Result, folder: Path) -> dict[str, Any]:
 
 def source_from_json(data: dict[str, Any], folder: Path) -> Recording:
     """A field that the JSON lacks takes its default, so Recording can gain fields."""
-    source: Recording = _typed(data, Recording)
+    source: Recording = typed(data, Recording)
     if any(side is not None and side < 1 for side in (data.get("width"), data.get("height"))):
         raise ValueError("the picture has no size")
     video = _find(source.path, data["relative_path"], source.fingerprint, folder, source.fingerprint)
@@ -47,14 +50,14 @@ def source_from_json(data: dict[str, Any], folder: Path) -> Recording:
     return replace(source, path=video, audio_files=audio_files)
 
 
-def _typed(value: Any, kind: Any) -> Any:
+def typed(value: Any, kind: Any) -> Any:
     """JSON data as the annotated type: a dataclass, an optional value, a tuple of any length, or a scalar."""
     if isinstance(kind, UnionType):
-        return None if value is None else _typed(value, get_args(kind)[0])
+        return None if value is None else typed(value, get_args(kind)[0])
     if get_origin(kind) is tuple:
-        return tuple(_typed(item, get_args(kind)[0]) for item in value)
+        return tuple(typed(item, get_args(kind)[0]) for item in value)
     if isinstance(kind, type) and is_dataclass(kind):
-        return kind(**{name: _typed(value[name], hint) for name, hint in get_type_hints(kind).items() if name in value})
+        return kind(**{name: typed(value[name], hint) for name, hint in _hints(kind).items() if name in value})
     return kind(value)
 
 

@@ -3,6 +3,7 @@
 import base64
 import csv
 import json
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,8 +18,9 @@ from talkspot.clock import FRAME_RATE, frames_in
 from talkspot.errors import TalkspotError
 from talkspot.result.frames_csv import read_frames, write_frames
 from talkspot.result.model import CueUse, Person, Result
-from talkspot.result.source import source_from_json, source_to_json
+from talkspot.result.source import source_from_json, source_to_json, typed
 from talkspot.result.text import check_distinct
+from talkspot.result.words import Transcription, Word
 
 FORMAT = "talkspot-result"
 FORMAT_VERSION = 1
@@ -97,6 +99,11 @@ def summary(result: Result, folder: Path) -> dict[str, Any]:
         ],
         "turns": [asdict(turn) for turn in result.turns],
         "shots": [_span(shot) for shot in result.shot_frames],
+        "transcription": result.transcription and asdict(result.transcription),
+        "words": [
+            {key: value for key, value in vars(word).items() if value is not None and value is not False}
+            for word in result.words
+        ],
     }
 
 
@@ -150,6 +157,8 @@ def read_outline(folder: Path) -> tuple[Result, list[int]]:
             given_faces=stored(folder, GIVEN_FACES).read_bytes().decode() if data["given_faces"] else "",
             corrected=bool(data.get("corrected")),
             audio_fingerprints=tuple(map(str, data["source"].get("audio_fingerprints", ()))),
+            words=tuple(map(_word, data.get("words", ()))),
+            transcription=typed(data.get("transcription"), Transcription | None),
         )
         check_distinct([person.name for person in outline.people])
         return outline, [len(span) for span in spans]
@@ -162,6 +171,13 @@ def _person(entry: dict[str, Any]) -> Person:
     none = np.empty(0)
     box, mouth = np.empty((0, 4)), np.empty((0, 2))
     return Person(entry["id"], entry["name"], _frames(entry).start, box, mouth, none, none, none, portrait=portrait)
+
+
+def _word(entry: dict[str, Any]) -> Word:
+    word: Word = typed(entry, Word)
+    if not 0 <= word.start <= word.end < math.inf:
+        raise ValueError(f"the word {word.text!r} cannot last from {word.start} to {word.end} s")
+    return replace(word, text=" ".join(word.text.split()))
 
 
 @contextmanager

@@ -3,7 +3,6 @@
 import copy
 import math
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from itertools import accumulate
 
 from talkspot.clock import FRAME_RATE
@@ -18,7 +17,7 @@ def with_speakers(result: Result, transcript: Transcript) -> Transcript:
 
     Text that is far from any speech, or outside the part that was analysed, gets none. Other keys are kept.
     """
-    transcript, turns = copy.deepcopy(transcript), _Turns(result)
+    transcript, turns = copy.deepcopy(transcript), Turns(result)
     words: list[Item] = []
     for segment in transcript["segments"]:
         _set_speaker(segment, turns.speaker(segment))
@@ -55,7 +54,7 @@ def is_outside(item: Item, span: tuple[float, float]) -> bool:
     return not span[0] <= (item["start"] + item["end"]) / 2 <= span[1]
 
 
-class _Turns:
+class Turns:
     """Who speaks at a given time."""
 
     def __init__(self, result: Result) -> None:
@@ -64,23 +63,26 @@ class _Turns:
         self.starts = [turn.start for turn in turns]
         self.latest_ends = list(accumulate((turn.end for turn in turns), max))
 
-    def speaker(self, item: Item, likeliest: str | None = None) -> str | None:
-        """Who speaks longest during the item, or else nearest to it. A tie goes to `likeliest`."""
-        if is_outside(item, self.analysed):
-            return None
-        start, end = item["start"], item["end"]
-        near = self.turns[bisect_left(self.latest_ends, start - REACH) : bisect_right(self.starts, end + REACH)]
-        shared: Counter[str] = Counter()  # milliseconds
-        distance: dict[str, float] = {}
-        for turn in near:
+    def covers(self, start: float, end: float) -> bool:
+        return not is_outside({"start": start, "end": end}, self.analysed)
+
+    def near(self, start: float, end: float) -> dict[str, tuple[float, float]]:
+        """For all who speak within reach: the seconds that they share with the span, and their distance from it."""
+        found: dict[str, tuple[float, float]] = {}
+        for turn in self.turns[bisect_left(self.latest_ends, start - REACH) : bisect_right(self.starts, end + REACH)]:
             common = min(end, turn.end) - max(start, turn.start)  # negative across a gap
             if common >= -REACH:
-                shared[turn.person] += round(1000 * max(common, 0))
-                distance[turn.person] = min(max(-common, 0), distance.get(turn.person, REACH))
-        return max(distance, key=lambda name: (shared[name], -distance[name], name == likeliest), default=None)
+                shared, distance = found.get(turn.person, (0.0, REACH))
+                found[turn.person] = round(shared + max(common, 0), 3), min(max(-common, 0), distance)
+        return found
+
+    def speaker(self, item: Item, likeliest: str | None = None) -> str | None:
+        """Who speaks longest during the item, or else nearest to it. A tie goes to `likeliest`."""
+        near = {} if is_outside(item, self.analysed) else self.near(item["start"], item["end"])
+        return max(near, key=lambda name: (near[name][0], -near[name][1], name == likeliest), default=None)
 
 
-def _label_words(turns: _Turns, words: list[Item], segment_speaker: str | None) -> None:
+def _label_words(turns: Turns, words: list[Item], segment_speaker: str | None) -> None:
     """A word without times, or far from any speech, goes with the word before it."""
     first, speaker = next(filter(is_timed, words), None), segment_speaker
     if first:

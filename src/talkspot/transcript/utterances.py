@@ -1,0 +1,90 @@
+"""Giving a result's words to its people."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+
+from talkspot.result import Result, Word, joined
+from talkspot.transcript.speakers import REACH, Turns
+
+PAUSE = 0.5  # seconds that end a sentence which has no full stop
+LONG_PAUSE = 2.0  # seconds that end an utterance
+# What a change of speaker inside a sentence costs, where a word outside its speaker's turns costs from 1 to 2.
+CHANGE, CHANGE_AMONG_ESTIMATES = 0.75, 6.0
+SENTENCE_END = re.compile(r"[.?!…。？！؟।][\"'”’»)\]」』]*$")
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """Words that one person says in a row."""
+
+    speaker: str | None  # the current name; None far from any turn, and outside the part that was analysed
+    words: tuple[Word, ...]
+
+    @property
+    def start(self) -> float:
+        return self.words[0].start
+
+    @property
+    def end(self) -> float:
+        return max(word.end for word in self.words)
+
+    @property
+    def text(self) -> str:
+        return joined(self.words)
+
+
+def attributed(result: Result) -> list[Utterance]:
+    """The result's words in order, broken where the speaker changes and at pauses of over 2 s."""
+    turns = Turns(result)
+    speakers: list[str | None] = []
+    for sentence in sentences(result.words):
+        speakers += _speakers(sentence, turns, speakers[-1] if speakers else None)
+    return [
+        Utterance(speaker, tuple(words))
+        for speaker, pairs in groupby(zip(speakers, result.words, strict=True), itemgetter(0))
+        for words in _between_pauses((word for _, word in pairs), LONG_PAUSE)
+    ]
+
+
+def sentences(words: Iterable[Word]) -> Iterator[list[Word]]:
+    """Split after a full stop, before a new segment, and at pauses."""
+    for run in _between_pauses(words, PAUSE):
+        start = 0
+        for index in range(1, len(run) + 1):
+            if index == len(run) or run[index].first or SENTENCE_END.search(run[index - 1].text):
+                yield run[start:index]
+                start = index
+
+
+def _between_pauses(words: Iterable[Word], pause: float) -> Iterator[list[Word]]:
+    run: list[Word] = []
+    for word in words:
+        if run and word.start - run[-1].end > pause:
+            yield run
+            run = []
+        run.append(word)
+    yield from [run] if run else []
+
+
+def _speakers(sentence: Sequence[Word], turns: Turns, before: str | None) -> list[str | None]:
+    """The cheapest speaker for each word, by Viterbi's recursion. A tie goes to whoever spoke `before`."""
+    nearby = [turns.near(word.start, word.end) for word in sentence]
+    names = sorted({name for near in nearby for name in near}, key=lambda name: (name != before, name))
+    if not names:
+        return [None] * len(sentence)
+    total, came_from = dict.fromkeys(names, 0.0), []
+    for word, near in zip(sentence, nearby, strict=True):
+        best = min(total, key=total.__getitem__)
+        changed = total[best] + (CHANGE_AMONG_ESTIMATES if word.estimated else CHANGE)
+        came_from.append({name: best if changed < total[name] else name for name in names})
+        for name in names:
+            shared, distance = near.get(name, (0.0, REACH))
+            misfit = 1 - shared / max(word.end - word.start, 0.001) + distance / REACH
+            total[name] = round(min(total[name], changed) + misfit, 6)
+    path = [min(total, key=total.__getitem__)]
+    for step in came_from[:0:-1]:
+        path.append(step[path[-1]])
+    return [name if turns.covers(w.start, w.end) else None for w, name in zip(sentence, path[::-1], strict=True)]
