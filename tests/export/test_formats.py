@@ -129,7 +129,9 @@ def test_no_export_replaces_an_input(tmp_path, target):
     [
         ({"to": "docx"}, "no format"),
         ({"to": "json"}, "needs --transcript"),
-        ({"to": "eaf", "transcript": "a"}, "not to eaf"),
+        ({"to": "txt"}, "talkspot transcribe"),
+        ({}, "suffix names no format"),
+        ({"to": "ava", "transcript": "a"}, "holds no words"),
     ],
 )
 def test_a_wrong_request_leaves_the_output_alone(tmp_path, options, cause):

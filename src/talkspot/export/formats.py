@@ -4,78 +4,99 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from talkspot.clock import FRAME_RATE
 from talkspot.errors import TalkspotError
+from talkspot.export.words import unassigned, write_words
 from talkspot.formats.ava import write_ava
+from talkspot.formats.plain_text import write_txt
+from talkspot.formats.rttm import to_rttm
 from talkspot.formats.tiers import write_eaf, write_textgrid
 from talkspot.formats.turn_table import write_csv
-from talkspot.formats.webvtt import write_vtt
-from talkspot.result import Result
+from talkspot.result import Result, Transcription
 from talkspot.result.outputs import Outputs
-from talkspot.result.storage import write_json
-from talkspot.transcript.read import Transcript, read_transcript
-from talkspot.transcript.speakers import REACH, analysed_span, is_outside, rendered_times, with_speakers
+from talkspot.transcript.convert import to_words
+from talkspot.transcript.read import read_transcript
 
-SUFFIXES = {"eaf": ".eaf", "textgrid": ".textgrid", "vtt": ".vtt", "csv": ".csv", "json": ".json", "ava": ".csv"}
+# Of two formats with one suffix, the first is the one that the suffix names.
+SUFFIXES = {to: f".{to}" for to in ("srt", "vtt", "txt", "json", "csv", "eaf", "textgrid", "rttm")} | {"ava": ".csv"}
 # Programs go by a file's suffix, and would misread an export that has one of these.
-OTHER_SUFFIXES = {".srt", ".ass", ".ssa", ".sub", ".rttm", ".tsv", ".xls", ".xlsx", ".docx", ".pdf", ".html", ".mp4"}
+OTHER_SUFFIXES = {".ass", ".ssa", ".sub", ".tsv", ".xls", ".xlsx", ".docx", ".pdf", ".html", ".mp4"}
+SUBTITLES, WORDLESS = ("srt", "vtt"), ("ava", "rttm")
 
 
 def export(
     result: Result | Sequence[Result],
     output: str | Path,
     *,
-    to: str,
+    to: str | None = None,
     transcript: str | Path | None = None,
     rendered: bool = False,
     force: bool = False,
 ) -> list[str]:
-    """Write a result in another tool's format, and return any warnings.
+    """Write a result in another tool's format, with its words where the format can hold them. Returns any warnings.
 
     Args:
         result: What to write. For ava it may be several results, which are joined under one header.
         output: The file to write, or "-" for standard output.
-        to: eaf, textgrid, vtt, csv, json or ava.
-        transcript: A Whisper or WhisperX JSON, SRT or WebVTT file whose text gets speakers. json needs one, and vtt
-            takes one.
-        rendered: For vtt, time the cues for the video that `render` writes, which starts where the analysed part does.
+        to: srt, vtt, txt, json, csv, eaf, textgrid, rttm or ava. By default, the one that the suffix of `output` names.
+        transcript: A Whisper or WhisperX JSON, SRT or WebVTT file, whose words are used in place of the result's.
+        rendered: Time subtitles for the video that `render` writes, which starts where the analysed part does.
         force: Replace an `output` that was changed, or that talkspot did not write for this recording.
     """
-    results, output, to = [result] if isinstance(result, Result) else list(result), Path(output), to.lower()
-    if to not in SUFFIXES:
-        raise TalkspotError(f"{output}: there is no format {to!r}; choose {', '.join(SUFFIXES)}")
+    results, output = [result] if isinstance(result, Result) else list(result), Path(output)
+    to = _format(output, to)
     if len(results) != 1 and (to != "ava" or not results):
         raise TalkspotError(f"{output}: {to} takes one result, not {len(results)}")
-    if to == "json" and transcript is None:
-        raise TalkspotError(f"{output}: json is a transcript with speakers, so it needs --transcript FILE")
-    if transcript is not None and to not in ("vtt", "json"):
-        raise TalkspotError(f"{transcript}: a transcript can be exported to vtt or json, not to {to}")
-    if rendered and to != "vtt":
-        raise TalkspotError(f"{output}: --rendered times subtitles, so it needs --to vtt")
+    if transcript is not None and to in WORDLESS:
+        raise TalkspotError(f"{transcript}: {to} holds no words, so it takes no transcript")
+    if rendered and to not in SUBTITLES:
+        raise TalkspotError(f"{output}: --rendered times subtitles, so it needs srt or vtt")
     result, warnings = results[0], []
+    if given := (read_transcript(transcript) if transcript else None):
+        words = to_words(given, [person.name for person in result.people])
+        result = replace(result, words=words, transcription=Transcription())
+    if not result.words and not result.transcription:
+        advice = "needs --transcript FILE, or a result that has been through `talkspot transcribe`"
+        if to in ("json", "txt"):
+            raise TalkspotError(f"{output}: {to} is a transcript with speakers, so it {advice}")
+        if to == "srt":
+            warnings.append(f"{output}: shows only who speaks; for the words it {advice}")
+    elif to not in WORDLESS:
+        found = unassigned(result, given if to in ("vtt", "json") else None)
+        fate = "; they are left out" if to in ("csv", "eaf", "textgrid") else ""
+        warnings += [f"{transcript or output}: {warning}{fate}" for warning in found]
     inputs = [other.source.path for other in results] + ([Path(transcript)] if transcript else [])
     with _writing(output, to, Outputs.of(result, *inputs, force=force)) as scratch:
-        if to in ("vtt", "json"):
-            spoken = with_speakers(result, read_transcript(transcript)) if transcript else _turns(result)
-            warnings = [f"{transcript}: {warning}" for warning in _unassigned(result, spoken)]
-            if to == "json":
-                write_json(spoken, scratch)
-            else:
-                write_vtt(rendered_times(result, spoken["segments"]) if rendered else spoken["segments"], scratch)
+        if to in (*SUBTITLES, "json"):
+            write_words(result, scratch, to, given, rendered)
         elif to == "eaf":
             write_eaf(result, scratch, output.parent)
+        elif to == "rttm":
+            scratch.write_text(to_rttm(result), encoding="utf-8", newline="")
         elif to != "ava":
-            {"textgrid": write_textgrid, "csv": write_csv}[to](result, scratch)
+            {"textgrid": write_textgrid, "csv": write_csv, "txt": write_txt}[to](result, scratch)
         elif unscored := write_ava(results, scratch):
             warnings.append(f"{output}: {unscored} rows score 0, since the result has nobody at their box")
-    if to == "vtt" and result.frames.start and not rendered:
+    if to in SUBTITLES and result.frames.start and not rendered:
         warnings.append(
             f"{output}: is timed for {result.source.path.name}; "
             f"for a rendered video, which starts {result.frames.start / FRAME_RATE:g} s into it, add --rendered"
         )
     return warnings
+
+
+def _format(output: Path, to: str | None) -> str:
+    if to is None:
+        for name, suffix in SUFFIXES.items():
+            if output.suffix.lower() == suffix:
+                return name
+        raise TalkspotError(f"{output}: its suffix names no format; choose one with --to: {', '.join(SUFFIXES)}")
+    if to.lower() not in SUFFIXES:
+        raise TalkspotError(f"{output}: there is no format {to!r}; choose {', '.join(SUFFIXES)}")
+    return to.lower()
 
 
 @contextmanager
@@ -87,20 +108,8 @@ def _writing(output: Path, to: str, outputs: Outputs) -> Iterator[Path]:
             sys.stdout.buffer.write(scratch.read_bytes())
         return
     outputs.check_name(output)
-    if (suffix := output.suffix.lower()) != SUFFIXES[to] and suffix in (*SUFFIXES.values(), *OTHER_SUFFIXES):
+    suffix = output.suffix.lower()  # every format is text, and may be called .txt
+    if suffix not in (SUFFIXES[to], ".txt") and suffix in (*SUFFIXES.values(), *OTHER_SUFFIXES):
         raise TalkspotError(f"{output}: its suffix names another format than {to}; end the name in {SUFFIXES[to]}")
     with outputs.writing(output) as scratch:
         yield scratch
-
-
-def _turns(result: Result) -> Transcript:
-    return {"segments": [{"start": t.start, "end": t.end, "text": t.person, "speaker": t.person} for t in result.turns]}
-
-
-def _unassigned(result: Result, transcript: Transcript) -> Iterator[str]:
-    segments, span = transcript["segments"], analysed_span(result)
-    causes = {False: f"nobody speaks within {REACH:g} s of them", True: "they lie outside the part that was analysed"}
-    for outside, cause in causes.items():
-        if starts := [s["start"] for s in segments if "speaker" not in s and is_outside(s, span) == outside]:
-            which = f"{len(starts)} of {len(segments)} segments, the first at {starts[0]:g} s"
-            yield f"{which}, have no speaker, since {cause}"

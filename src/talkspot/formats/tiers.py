@@ -7,8 +7,16 @@ from pathlib import Path
 from talkspot.clock import FRAME_RATE
 from talkspot.result import Result
 from talkspot.result.paths import relative_path
+from talkspot.transcript.utterances import turn_texts
 
-LABEL = "speech"  # Praat takes an interval without text for a gap
+
+def _intervals(result: Result) -> dict[str, list[tuple[float, float, str]]]:
+    """Each person's turns with their words. Praat takes an interval without text for a gap, so all have some."""
+    texts, wordless = turn_texts(result), "[speech]" if result.words else "speech"
+    return {
+        person.name: [(t.start, t.end, texts.get(t, wordless)) for t in result.turns if t.person == person.name]
+        for person in result.people
+    }
 
 
 def write_eaf(result: Result, path: Path, folder: Path) -> None:
@@ -23,10 +31,10 @@ def write_eaf(result: Result, path: Path, folder: Path) -> None:
     link = re.sub(r"[\x00-\x1f\ud800-\udfff]", "_", way if way.startswith("../") else f"./{way}")  # not in XML
     kind = mimetypes.guess_type(video.name)[0] or "video/*"
     eaf.add_linked_file(link, link, kind)
-    for person in result.people:
-        eaf.add_tier(person.name, part=person.name)
-        for start, end in (person.turn_frames * 1000 // FRAME_RATE).tolist():
-            eaf.add_annotation(person.name, start, end, LABEL)
+    for name, intervals in _intervals(result).items():
+        eaf.add_tier(name, part=name)
+        for start, end, words in intervals:
+            eaf.add_annotation(name, round(1000 * start), round(1000 * end), words)
     text = to_string(eaf)  # `to_file` would leave a .bak of the scratch file
     path.write_text(f'<?xml version="1.0" encoding="UTF-8"?>\n{text}', encoding="utf-8", newline="")
 
@@ -36,9 +44,8 @@ def write_textgrid(result: Result, path: Path) -> None:
 
     end = max(result.frames.stop / FRAME_RATE, result.source.duration or 0)
     grid = Textgrid(0, end)
-    for person in result.people:
-        turns = [(*times, LABEL) for times in (person.turn_frames / FRAME_RATE).tolist()]
-        grid.addTier(IntervalTier(person.name, turns, 0, end))
+    for name, intervals in _intervals(result).items():
+        grid.addTier(IntervalTier(name, intervals, 0, end))
     if not result.people:  # a TextGrid has at least one tier
         grid.addTier(IntervalTier("nobody", [], 0, end))
     grid.save(str(path), format="long_textgrid", includeBlankSpaces=True)

@@ -8,6 +8,7 @@ import numpy as np
 
 from talkspot.clock import FRAME_RATE, frames_in
 from talkspot.result import Result, Turn, csv_text
+from talkspot.transcript.utterances import turn_texts
 
 
 class TurnRow(NamedTuple):
@@ -20,6 +21,8 @@ class TurnRow(NamedTuple):
     gap: float | None  # from that end to this start; negative when this turn starts during that one
     overlap: float  # how much of this turn someone else speaks in too
     interruption: bool
+    confidence: float
+    text: str  # empty without a transcript
 
 
 def turn_rows(result: Result) -> list[TurnRow]:
@@ -27,13 +30,15 @@ def turn_rows(result: Result) -> list[TurnRow]:
     for person in result.people:
         voices[person.frames.start : person.frames.stop] += person.speaks
     interrupting = {interruption.turn for interruption in result.interruptions}
+    texts = turn_texts(result)
     rows: list[TurnRow] = []
     last: Turn | None = None
     for number, turn in enumerate(result.turns, 1):
         previous, gap = (last.person, round(turn.start - last.end, 6)) if last else (None, None)
         overlap = int((voices[frames_in(turn.start) : frames_in(turn.end)] > 1).sum()) / FRAME_RATE
         times = turn.start, turn.end, turn.duration
-        rows.append(TurnRow(number, turn.person, *times, previous, gap, overlap, turn in interrupting))
+        details = turn in interrupting, turn.confidence, texts.get(turn, "")
+        rows.append(TurnRow(number, turn.person, *times, previous, gap, overlap, *details))
         if last is None or turn.end >= last.end:
             last = turn
     return rows
@@ -44,4 +49,4 @@ def write_csv(result: Result, path: Path) -> None:
         table = csv.writer(file)
         table.writerow(TurnRow._fields)
         for row in turn_rows(result):
-            table.writerow(row._replace(person=csv_text(row.person), previous=csv_text(row.previous or "")))
+            table.writerow(csv_text(cell) if isinstance(cell, str) else cell for cell in row)

@@ -6,13 +6,7 @@ from itertools import groupby, pairwise
 from operator import itemgetter
 from pathlib import Path
 
-from talkspot.result import Result
 from talkspot.transcript.read import Item, is_timed
-
-
-def write_turns_vtt(result: Result, path: Path) -> None:
-    turns = result.turns
-    write_vtt([{"start": t.start, "end": t.end, "text": t.person, "speaker": t.person} for t in turns], path)
 
 
 def write_vtt(segments: list[Item], path: Path) -> None:

@@ -1,12 +1,14 @@
 """Giving a result's words to its people."""
 
 import re
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
-from talkspot.result import Result, Word, joined
+from talkspot.result import Result, Turn, Word, joined
 from talkspot.transcript.speakers import REACH, Turns
 
 PAUSE = 0.5  # seconds that end a sentence which has no full stop
@@ -88,3 +90,20 @@ def _speakers(sentence: Sequence[Word], turns: Turns, before: str | None) -> lis
     for step in came_from[:0:-1]:
         path.append(step[path[-1]])
     return [name if turns.covers(w.start, w.end) else None for w, name in zip(sentence, path[::-1], strict=True)]
+
+
+def turn_texts(result: Result) -> dict[Turn, str]:
+    """What is said in each turn that has words. A word in a pause goes to its speaker's nearest turn."""
+    own = {person.name: [turn for turn in result.turns if turn.person == person.name] for person in result.people}
+    words: defaultdict[Turn, list[Word]] = defaultdict(list)
+    for utterance in attributed(result):
+        if utterance.speaker is not None:
+            turns = own[utterance.speaker]
+            for word in utterance.words:
+                words[_nearest(turns, word)].append(word)
+    return {turn: joined(said) for turn, said in words.items()}
+
+
+def _nearest(turns: Sequence[Turn], word: Word) -> Turn:
+    after = bisect_left(turns, word.end, key=attrgetter("start"))
+    return max(turns[max(after - 2, 0) : after + 1], key=lambda t: min(t.end, word.end) - max(t.start, word.start))
