@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import soundfile
 from PIL import Image
 from playwright.sync_api import expect
 
+from support import words
 from support.browsing import CHROMIUM, chromium
-from support.builders import conversation, recording, result
+from support.builders import conversation, person, recording, result
 from support.forms import FORMS
 from support.resaving import Source, write
 from support.testcard import number_on, write_card
@@ -192,3 +194,44 @@ def test_a_result_with_nobody_in_it_has_a_working_page(show):
     press(page, "n", "p", "+", "1", "ArrowRight")
     expect(page.locator("#clock b")).to_have_text("0:05.00")
     expect(page.locator("#people")).to_have_text("Nobody was seen or heard.")
+
+
+def test_the_transcript_lights_the_word_seeks_and_is_searched(show, video):
+    page = loaded(show(words.conversation(source=recording(video))))
+    expect(page.locator(".said bdi")).to_have_text(["Ann", "Bo", "Cy", "Ann"])
+    expect(page.locator(".said p").nth(2)).to_have_text("你好吗？")
+    page.get_by_text("<wait>").click()
+    expect(page.locator("#clock b")).to_have_text("0:03.52")
+    expect(page.locator(".now")).to_have_text("<wait>")
+    press(page, "/")
+    page.keyboard.type("THE fig")  # none of these keys may reach the player
+    expect(page.locator(".found")).to_have_text(["the", "figures."])
+    page.locator("#search").fill("we")
+    press(page, "Enter", "Enter")
+    expect(page.locator("#count")).to_have_text("2 of 2")
+    expect(page.locator(".now")).to_have_text("well.")
+    expect(page.locator("video")).to_have_js_property("paused", True)
+
+
+def test_a_sound_file_plays_and_lights_its_words(show, tmp_path):
+    soundfile.write(tmp_path / "talk.wav", np.zeros(160_000), 16_000)
+    talk = result(
+        person("P1", [(0.4, 3)], box=None), source=probe(tmp_path / "talk.wav"), words=words.spoken("One two", 0.4, 3)
+    )
+    page = loaded(show(talk))
+    press(page, " ")
+    expect(page.locator(".now")).to_have_text("two", timeout=20_000)
+    expect(page.locator("#missing")).to_be_hidden()
+    assert "seen" not in page.locator("main").inner_text()
+
+
+def test_silent_people_share_a_line_and_keep_their_boxes(show):
+    page = show(result(person("P1"), person("P2", [(2, 6)], box=(300, 80, 380, 180)), person("P3")))
+    expect(page.locator(".card .name")).to_have_text(["P2"])
+    expect(page.locator("#lanes li")).to_have_text(["P2", "2 silent"])
+    expect(page.locator("#silent summary")).to_have_text("2 people never speak")
+    expect(page.locator(".box:visible")).to_have_count(3)
+    image = pixels(page.locator("canvas"))
+    assert (image[42, round(0.43 * image.shape[1])] == (0xE6, 0x9F, 0x00)).all()  # the second person's colour
+    click_timeline(page, 0.4)
+    expect(page.locator("#tip")).to_have_text("P2 · 0:02.00 to 0:06.00 · confidence 0.90")

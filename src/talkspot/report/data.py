@@ -10,10 +10,11 @@ from urllib.parse import quote
 import numpy as np
 
 from talkspot.arrays import Array, runs
-from talkspot.clock import FRAME_RATE
-from talkspot.result import Person, Result
+from talkspot.clock import FRAME_RATE, frames_in
+from talkspot.result import Person, Result, Word
 from talkspot.result.colours import colour, ink
 from talkspot.result.paths import relative_path
+from talkspot.transcript import attributed
 
 _EVIDENCE_STEP = 0.02  # log odds
 
@@ -62,7 +63,32 @@ def page_data(result: Result, folder: Path) -> dict[str, Any]:
         "overlaps": overlaps(result).tolist(),
         "evidenceStep": _EVIDENCE_STEP,
         "people": [_person(person, index) for index, person in enumerate(result.people)],
+        "seenSilent": _seen_silent(result).tolist(),
+        "utterances": _utterances(result),
     }
+
+
+def _seen_silent(result: Result) -> Array:
+    """(R, 2) start and stop frames of the stretches that show anyone who never speaks."""
+    seen = np.zeros(result.frames.stop, bool)
+    for person in result.people:
+        seen[person.first_frame : person.frames.stop] |= person.seen & (not person.talk_time)
+    return runs(seen)
+
+
+def _utterances(result: Result) -> list[dict[str, Any]]:
+    """Those of the analysed part, since the page seeks nowhere else."""
+    numbers: dict[str | None, int] = {person.name: index for index, person in enumerate(result.people)}
+    return [
+        {"person": numbers.get(utterance.speaker), "words": [_word(word) for word in utterance.words]}
+        for utterance in attributed(result)
+        if utterance.speaker
+        or (frames_in(utterance.end) > result.frames.start + 1 and frames_in(utterance.start) < result.frames.stop - 1)
+    ]
+
+
+def _word(word: Word) -> tuple[int, int, str, int]:
+    return frames_in(word.start), frames_in(word.end), word.text, int(word.attached)
 
 
 def _addresses(video: Path, folder: Path) -> list[str]:
@@ -79,6 +105,7 @@ def _person(person: Person, index: int) -> dict[str, Any]:
         "ink": ink(index),
         "first": person.first_frame,
         "turns": person.turn_frames.tolist(),
+        "confidences": [person.confidence(range(*turn)) for turn in person.turn_frames.tolist()],
         "unseenSpeech": (person.first_frame + runs(person.speaks & ~person.seen)).tolist(),
         "seen": (person.first_frame + runs(person.seen)).tolist(),
         "boxSteps": _packed(np.diff(corners.ravel(), prepend=0).astype("<i2")),

@@ -17,7 +17,7 @@ from talkspot.result import Result
 from talkspot.result.colours import colour, ink
 
 # Browsers refuse to import modules from disk, so the scripts are joined into one, each after those it uses.
-_SCRIPTS = ("data.js", "player.js", "overlay.js", "moment.js", "lanes.js", "timeline.js", "main.js")
+_SCRIPTS = ("data.js", "player.js", "overlay.js", "moment.js", "lanes.js", "timeline.js", "transcript.js", "main.js")
 
 
 def report_page(result: Result, folder: Path) -> str:

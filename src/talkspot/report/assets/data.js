@@ -86,3 +86,5 @@ function timeText(frame, decimals = 0) {
 
 const result = JSON.parse($("#data").textContent);
 const people = await Promise.all(result.people.map(Person.from));
+const speakers = people.filter((person) => person.turns.length);
+const hasPicture = result.width > 0;

@@ -57,12 +57,16 @@ function paintLanes(canvas, view) {
   use(text);
   bars(result.overlaps, RULER - 4, 3);
 
-  people.forEach((person, lane) => {
+  use(text, 0.3);
+  bars(result.seenSilent, RULER + (speakers.length + 0.5) * LANE - 1.5, 3);
+
+  speakers.forEach((person, lane) => {
     const [top, thickness] = [RULER + lane * LANE + 6, LANE - 12];
     use(person.colour, 0.45);
     bars(person.seen, top + thickness / 2 - 1.5, 3);
     use(person.colour);
     bars(person.turns, top, thickness, 4);
+    if (!hasPicture) return;
     // Unseen speech is hollowed out of its turn, which leaves a hatched bar with an outline.
     const stripes = hatching(pen, person.colour);
     eachInView(person.unseenSpeech, (left, length) => {

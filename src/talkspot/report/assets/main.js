@@ -5,13 +5,16 @@ const darkSystem = matchMedia("(prefers-color-scheme: dark)");
 let followed = null;
 
 const timeline = new Timeline((frame) => player.seek(frame));
+const transcript = result.utterances.length ? new Transcript((frame) => player.seek(frame)) : null;
 const player = new Player(showFrame, drawOverlay);
 
 function showFrame(frame) {
   $("#clock b").textContent = timeText(frame, 2);
   timeline.moveTo(frame);
+  transcript?.moveTo(frame);
+  if (!hasPicture) drawOverlay(frame);
   drawMoment(frame, followed);
-  cards.forEach((card, index) => card.classList.toggle("speaking", people[index].speaks(frame)));
+  cards.forEach((card, index) => card.classList.toggle("speaking", speakers[index].speaks(frame)));
 }
 
 function turnStarts() {
@@ -20,8 +23,8 @@ function turnStarts() {
 
 function follow(person) {
   followed = person;
-  cards.forEach((card, index) => (card.ariaPressed = people[index] === person));
-  $$("#lanes li").forEach((name, index) => name.classList.toggle("followed", people[index] === person));
+  cards.forEach((card, index) => (card.ariaPressed = speakers[index] === person));
+  $$("#lanes li").forEach((name, index) => name.classList.toggle("followed", speakers[index] === person));
   const starts = person && !person.speaks(player.frame) ? turnStarts() : [];
   if (starts.length) player.seek(starts.find((start) => start > player.frame) ?? starts[0]);
   else showFrame(player.frame);
@@ -49,6 +52,8 @@ const actions = {
     timeline.paint();
   },
   help: () => $("#help").showModal(),
+  nextMatch: () => transcript.step(1),
+  previousMatch: () => transcript.step(-1),
   choose: () => $("#picker").click(),
 };
 
@@ -73,21 +78,22 @@ const keys = {
   m: actions.mute,
   t: actions.theme,
   "?": actions.help,
-  ...Object.fromEntries(people.slice(0, 9).map((person, index) => [index + 1, () => follow(person)])),
+  ...(transcript && { "/": () => $("#search").select() }),
+  ...Object.fromEntries(speakers.slice(0, 9).map((person, index) => [index + 1, () => follow(person)])),
 };
 
 document.onkeydown = (event) => {
   const action = keys[event.key.toLowerCase()];
-  const ownKey = event.target.matches(event.key === " " ? "button, select" : "select, input");
+  const ownKey = event.target.matches(event.key === " " ? "button, select, summary, #search" : "select, input");
   if (!action || ownKey || event.ctrlKey || event.metaKey || event.altKey || $("#help").open) return;
   event.preventDefault();
   action();
 };
 // After a click with the pointer, Space should play, not press the same button again.
-document.onclick = (event) => event.detail && event.target.closest("button")?.blur();
+document.onclick = (event) => event.detail && event.target.closest("button, summary")?.blur();
 
 for (const button of $$("[data-action]")) button.onclick = actions[button.dataset.action];
-cards.forEach((card, index) => (card.onclick = () => follow(followed === people[index] ? null : people[index])));
+cards.forEach((card, index) => (card.onclick = () => follow(followed === speakers[index] ? null : speakers[index])));
 $("#picture").onclick = actions.play;
 $("#speed").onchange = ({ target }) => (player.video.playbackRate = player.video.defaultPlaybackRate = target.value);
 darkSystem.onchange = () => timeline.paint();

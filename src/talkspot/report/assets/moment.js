@@ -18,21 +18,21 @@ function reasons(person, frame) {
   return tinted(element("div", "reason", heading, ...(chance === undefined ? [] : person.evidence(frame).map(cueRow))), person);
 }
 
-function verdict(speakers, frame) {
+function verdict(talking, frame) {
   if (frame < result.start || frame > result.stop) return ["Not analysed"];
-  if (!speakers.length) return ["Nobody speaks"];
-  if (speakers.length > 2) return [`${speakers.length} people speak at once`];
-  const [first, second] = speakers.map((person) => element("bdi", "", person.name));
-  return second ? [first, " and ", second, " speak"] : [first, speakers[0].box(frame) ? " speaks" : " speaks, unseen"];
+  if (!talking.length) return ["Nobody speaks"];
+  if (talking.length > 2) return [`${talking.length} people speak at once`];
+  const [first, second] = talking.map((person) => element("bdi", "", person.name));
+  return second ? [first, " and ", second, " speak"] : [first, talking[0].box(frame) || !hasPicture ? " speaks" : " speaks, unseen"];
 }
 
 function drawMoment(frame, followed) {
-  const speakers = people.filter((person) => person.speaks(frame));
-  const present = people.filter((person) => person.chance(frame) !== undefined);
-  const shown = new Set([followed, ...speakers].filter(Boolean));
+  const talking = speakers.filter((person) => person.speaks(frame));
+  const present = speakers.filter((person) => person.chance(frame) !== undefined);
+  const shown = new Set([followed, ...talking].filter(Boolean));
   // Room that is left goes to whoever is next likeliest; in coarse steps, so that near ties do not swap all the time.
   const rank = (person) => Math.floor(person.chance(frame) / 10);
   for (const person of present.sort((a, b) => rank(b) - rank(a))) if (shown.size < 2) shown.add(person);
-  $("#verdict").replaceChildren(...verdict(speakers, frame));
+  $("#verdict").replaceChildren(...verdict(talking, frame));
   $("#reasons").replaceChildren(...[...shown].map((person) => reasons(person, frame)));
 }

@@ -3,7 +3,7 @@
 const marks = people.map((person) => ({
   person,
   box: $("#boxes").appendChild(tinted(element("div", "box", element("bdi", "", person.name)), person)),
-  voice: $("#voices").appendChild(tinted(element("div", "voice", element("bdi", "", person.name), " · not seen"), person)),
+  voice: $("#voices").appendChild(tinted(element("div", "voice", element("bdi", "", person.name), hasPicture ? " · not seen" : ""), person)),
 }));
 
 function drawOverlay(frame) {

@@ -11,10 +11,11 @@ class Player {
     Object.assign(this, { onFrame, onPicture, untried: [...result.addresses] });
     const { video } = this;
     video.onerror = () => this.tryNext();
-    video.onloadeddata = () => (video.videoWidth ? this.opened() : this.tryNext()); // sound alone is no use
+    video.onloadeddata = () => (video.videoWidth || !hasPicture ? this.opened() : this.tryNext());
     video.onplay = video.onpause = () => {
       document.body.classList.toggle("playing", !video.paused);
-      this.follow();
+      if (hasPicture) this.follow();
+      else this.tick();
     };
     video.ontimeupdate = () => this.follow(); // a hidden tab shows no pictures
     const presented = (_, { mediaTime }) => {
@@ -58,6 +59,13 @@ class Player {
     if (frame === this.frame) return;
     this.frame = frame;
     this.onFrame(frame);
+  }
+
+  // Sound has no pictures to announce the time, and its own announcements are too rare for words.
+  tick() {
+    cancelAnimationFrame(this.ticking);
+    this.follow();
+    if (!this.video.paused) this.ticking = requestAnimationFrame(() => this.tick());
   }
 
   seek(frame) {

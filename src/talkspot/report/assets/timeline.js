@@ -82,10 +82,13 @@ class Timeline {
 
   showTip(event) {
     const [tip, frame, { left, top }] = [$("#tip"), this.frameAt(event), this.tracks.getBoundingClientRect()];
-    const person = people[Math.floor((event.clientY - top - RULER) / LANE)];
+    const person = speakers[Math.floor((event.clientY - top - RULER) / LANE)];
     const turn = person && spanAt(person.turns, frame);
-    if (turn) tip.replaceChildren(element("bdi", "", person.name), ` · ${turn.map((end) => timeText(end, 2)).join(" to ")}`);
-    else tip.replaceChildren(timeText(frame, 2));
+    if (turn) {
+      const times = turn.map((end) => timeText(end, 2)).join(" to ");
+      const confidence = person.confidences[person.turns.indexOf(turn)].toFixed(2);
+      tip.replaceChildren(element("bdi", "", person.name), ` · ${times} · confidence ${confidence}`);
+    } else tip.replaceChildren(timeText(frame, 2));
     tip.hidden = false;
     tip.style.left = `${clamp(event.clientX - left - tip.offsetWidth / 2, 0, this.width - tip.offsetWidth)}px`;
   }
