@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from talkspot.pipeline.live import stream as stream
     from talkspot.pipeline.save import save as save
     from talkspot.pipeline.separate import separate as separate
+    from talkspot.pipeline.transcribe import transcribe as transcribe
     from talkspot.result import Result as Result
     from talkspot.result import load as load
     from talkspot.result import reassign as reassign
@@ -35,6 +36,7 @@ _HOMES = {
     "save": "talkspot.pipeline.save",
     "separate": "talkspot.pipeline.separate",
     "stream": "talkspot.pipeline.live",
+    "transcribe": "talkspot.pipeline.transcribe",
 }
 __all__ = list(_HOMES)
 

@@ -17,6 +17,7 @@ from talkspot.errors import TalkspotError
 COMMANDS = (
     "analyze",
     "demo",
+    "transcribe",
     "render",
     "export",
     "rename",

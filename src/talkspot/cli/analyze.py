@@ -9,12 +9,15 @@ import typer
 from talkspot.cli import options
 from talkspot.cli.summary import print_summary
 from talkspot.cli.terminal import progress_bar
+from talkspot.cli.transcribe import print_words
 from talkspot.pipeline.keywords import AnalyzeOptions
 
 
 @options.taking(AnalyzeOptions.__annotations__)
 def analyze(
-    video: Annotated[Path, typer.Argument(metavar="VIDEO", help="A video with sound.", readable=False)],
+    video: Annotated[
+        Path, typer.Argument(metavar="VIDEO", help="A video with sound, or a sound file.", readable=False)
+    ],
     output: options.Output = None,
     force: options.Force = False,
     **chosen: Any,
@@ -37,4 +40,6 @@ def run(video: Path, output: Path | None, chosen: dict[str, Any]) -> Path:
         typer.echo("Stopped. For a long video, the same command carries on near where this one was.", err=True)
         os._exit(130)  # an ordinary exit would wait for the thread that runs inference
     print_summary(result, folder)
+    if result.transcription:
+        print_words(result, folder)
     return folder

@@ -10,7 +10,7 @@ import typer
 
 from talkspot.cli.times import seconds
 
-_SOUND, _MODEL, _MACHINE = "Sound", "Model", "Machine"
+_SOUND, _WORDS, _MODEL, _MACHINE = "Sound", "Words", "Model", "Machine"
 
 Command = Callable[..., None]
 Output = Annotated[
@@ -56,6 +56,11 @@ _OF_ANALYSIS = {
     "audio_track": _option(int, "N", "Which sound track, counting from 0.", _SOUND),
     "channels": _option(str, "A,B", "The left and right channel, counting from 0.", _SOUND),
     "calibration": _option(Path, "FILE", "A rig's map from `talkspot calibrate`.", _SOUND),
+    "transcribe": _option(bool, "", "Also recognise the words.", _WORDS, "--transcribe"),
+    "model": _option(
+        str, "NAME", "Whisper's size (tiny, base, small: the default, ...), a hub name or a folder.", _WORDS
+    ),
+    "language": _option(str, "CODE", "Such as en; else it is detected.", _WORDS),
     "method": _option(str, "NAME", "temporal (the default), windows or windows-paper.", _MODEL),
     "window": _option(float, "SECONDS", "For the window methods; 0.4 unless given.", _MODEL),
     "without": _option(list[str], "CUE", "A cue to leave out.", _MODEL),

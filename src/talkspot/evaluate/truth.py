@@ -38,6 +38,7 @@ def evaluate(
         return score_diarization(result, truth, video_id, collar, skip_overlap)
     if collar or skip_overlap:
         raise TalkspotError(f"{truth}: is not RTTM, and a collar or skipping overlap applies to RTTM only")
+    result.require_picture("scoring against anything but RTTM")
     if re.search(r"entity.id|not.speaking|speaking.{1,9}audible", top):
         return score_precision(result, truth, video_id)
     if re.search(r"\btime\b", top):

@@ -52,7 +52,7 @@ class Chunk:
         with suppress(Unavailable):
             signatures = find_signatures(self.samples, 1 - speech.count[:, 0])
         return Observations(
-            size=(recording.width, recording.height),
+            size=(recording.width, recording.height) if recording.has_picture else (1, 1),  # no face is measured by it
             sightings=seen,
             samples=self.samples,
             mels=mels,

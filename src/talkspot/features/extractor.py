@@ -1,5 +1,6 @@
 """The front end: pictures and samples go in as they come, and chunks come out."""
 
+import sys
 from copy import copy
 
 import numpy as np
@@ -8,8 +9,22 @@ from talkspot.clock import SAMPLE_RATE, SAMPLES_PER_FRAME
 from talkspot.features.chunk import Chunk
 from talkspot.features.tuning import TUNING
 from talkspot.media.picture import Picture
+from talkspot.media.recording import Recording
 from talkspot.media.samples import Samples
+from talkspot.models import Networks
 from talkspot.vision.eye import Eye
+
+
+class NoEye(Eye):
+    """For a recording with no picture: nothing is waited for, and no network is asked for."""
+
+    @property
+    def settled(self) -> int:
+        return sys.maxsize
+
+
+def eye_for(recording: Recording, networks: Networks, first_frame: int) -> Eye:
+    return (Eye if recording.has_picture else NoEye)(networks, first_frame)
 
 
 class FeatureExtractor:

@@ -144,6 +144,7 @@ def write_ava(results: Sequence[Result], path: Path) -> int:
         if any(result.given_faces.startswith(",".join(COLUMNS)) for result in results):
             table.writerow([*COLUMNS, "score"])
         for result in results:
+            result.require_picture("the ava format")
             if not result.given_faces:
                 table.writerows(_found_rows(result))
                 continue

@@ -29,7 +29,7 @@ def write_eaf(result: Result, path: Path, folder: Path) -> None:
     # ELAN takes a link as it stands, with no percent-decoding. If it leads nowhere, it tries the name beside the EAF.
     way = relative_path(video, folder) or video.name
     link = re.sub(r"[\x00-\x1f\ud800-\udfff]", "_", way if way.startswith("../") else f"./{way}")  # not in XML
-    kind = mimetypes.guess_type(video.name)[0] or "video/*"
+    kind = mimetypes.guess_type(video.name)[0] or ("video/*" if result.source.has_picture else "audio/*")
     eaf.add_linked_file(link, link, kind)
     for name, intervals in _intervals(result).items():
         eaf.add_tier(name, part=name)

@@ -59,7 +59,7 @@ def obtain(entry: Entry, folder: Path, progress: Progress) -> bytes:
 
 
 def _fetch(entry: Entry, folder: Path, progress: Progress) -> bytes:
-    _remove_leftovers(folder)
+    remove_leftovers(folder)
     with TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=folder) as scratch:
         model = entry.source.download(Path(scratch), progress)
     if entry.converter:
@@ -71,7 +71,7 @@ def _fetch(entry: Entry, folder: Path, progress: Progress) -> bytes:
     return model
 
 
-def _remove_leftovers(folder: Path) -> None:
+def remove_leftovers(folder: Path) -> None:
     """Remove what a killed process left. Only the lock's holder writes here, so none of it is in use."""
     for scratch in folder.glob(f"{SCRATCH_PREFIX}*"):
         shutil.rmtree(scratch, ignore_errors=True)

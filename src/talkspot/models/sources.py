@@ -91,9 +91,7 @@ class HubFile:
 
     def download(self, scratch: Path, progress: Progress) -> bytes:
         progress(f"Downloading {self}", 0, None)
-        os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # these are read on import
-        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
-        os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+        quieten_hub()
         from huggingface_hub import hf_hub_download
 
         try:
@@ -101,6 +99,24 @@ class HubFile:
         except Exception as error:  # the client's errors share no base class, and vary with its transport
             raise DownloadError(_hub_cause(error)) from error
         return _checked(Path(path), self.sha256).read_bytes()
+
+
+def download_files(repository: str, patterns: list[str], into: Path) -> None:
+    """Those of a hub repository's latest files that match."""
+    quieten_hub()
+    from huggingface_hub import snapshot_download
+
+    try:
+        snapshot_download(repository, allow_patterns=patterns, local_dir=into, token=False)
+    except Exception as error:  # as in `HubFile`
+        raise DownloadError(_hub_cause(error)) from error
+
+
+def quieten_hub() -> None:
+    """The hub's client reads these when it is imported."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 
 
 def _hub_cause(error: BaseException) -> str:

@@ -13,7 +13,7 @@ from talkspot.arrays import Array
 from talkspot.clock import FRAME_RATE, frames_in
 from talkspot.errors import TalkspotError
 from talkspot.features.chunker import Chunker, PaddedChunk
-from talkspot.features.extractor import FeatureExtractor
+from talkspot.features.extractor import FeatureExtractor, eye_for
 from talkspot.inference.chunk_result import ChunkResult
 from talkspot.inference.infer import infer
 from talkspot.inference.registry import SpeakerRegistry
@@ -28,11 +28,11 @@ from talkspot.pipeline.options import Options
 from talkspot.pipeline.resume import Checkpoint, with_unbroken_sound
 from talkspot.pipeline.save import save
 from talkspot.pipeline.threads import StageThreads, single_threaded_libraries
+from talkspot.pipeline.transcribe import add_words, recognised
 from talkspot.progress import Progress, silent
 from talkspot.result import Result
 from talkspot.result.folder import check_destination
 from talkspot.vision.detector import MAX_FACES
-from talkspot.vision.eye import Eye
 
 WATCHING = 0.8  # the share of the work that lies in decoding and the eye
 RUN_UP = 5.0  # seconds read again on resuming, in which damage may not have been reported yet
@@ -46,7 +46,7 @@ def analyze(
     progress: Progress = silent,
     **options: Unpack[AnalyzeOptions],
 ) -> Result:
-    """Say who speaks in a video, where and when.
+    """Say who speaks in a video or a sound file, where and when.
 
     A call that was killed or interrupted carries on near where it stopped when it is made again.
 
@@ -64,6 +64,7 @@ def analyze(
     if output is not None:  # a result's own given_faces.csv is written again as it is, unless a part leaves rows out
         inputs = chosen.files if chosen.start or chosen.end else replace(chosen, faces=None).files
         check_destination(Path(output), analysis.recording, inputs, force=force)
+    recogniser = chosen.recogniser(progress) if chosen.transcribe else None
     sounds = tuple(map(fingerprint, analysis.recording.audio_files))
     with single_threaded_libraries():
         analysis.resume()
@@ -72,6 +73,9 @@ def analyze(
     if output is not None:
         progress("Saving", 0, None)
         result = save(result, output, force=force)
+    if recogniser:  # after saving, so that stopping it does not cost the analysis
+        with_words = partial(recognised, recogniser=recogniser, progress=progress)
+        result = with_words(result) if output is None else add_words(Path(output), with_words, force)
     analysis.checkpoint.remove()
     return result
 
@@ -91,7 +95,7 @@ class _Analysis:
         self.checkpoint = Checkpoint(recording, options, [networks, faces.boxes] if faces else [networks])
 
         self.first = first = frames_in(options.start)
-        eye = GivenEye(networks, faces.boxes, first) if faces else Eye(networks, first)
+        eye = GivenEye(networks, faces.boxes, first) if faces else eye_for(recording, networks, first)
         self.chunker = Chunker(FeatureExtractor(eye, recording.channels, first))
         self.registry, self.builder = (
             SpeakerRegistry.empty(self.settings, given_faces=bool(faces)),

@@ -50,7 +50,7 @@ def calibrate(
     if unsuited := options.keys() - CalibrateOptions.__annotations__.keys():
         raise TypeError(f"calibrate() has no option {min(unsuited)!r}")
     chosen = Options(**options)
-    recording = chosen.recording(video)
+    recording = chosen.recording(video, needs_picture=True)
     chosen.settings(recording)  # refuses channels that the sound lacks
     inputs = recording.path, *recording.audio_files, *([Path(positions)] if positions else [])
     outputs = Outputs(Record.in_cache(recording.fingerprint), force, inputs, (recording.fingerprint,))

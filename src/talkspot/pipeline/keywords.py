@@ -60,6 +60,12 @@ class BatchOptions(LiveOptions, FileOptions, total=False):
     """temporal, windows or windows-paper."""
     window: float
     """Seconds, for the two window methods."""
+    transcribe: bool
+    """Also recognise the words."""
+    model: Path | str | None
+    """For that: a size of Whisper, a name on the Hugging Face hub, or a folder. The default is "small"."""
+    language: str | None
+    """A code such as "en". By default it is detected."""
 
 
 class AnalyzeOptions(BatchOptions, CalibrateOptions, total=False):

@@ -15,6 +15,7 @@ from talkspot.media.recording import Recording
 from talkspot.models import Networks
 from talkspot.pipeline.threads import cores
 from talkspot.progress import Progress
+from talkspot.transcript.recogniser import MOST_THREADS, Recogniser
 
 METHODS = ("temporal", "windows", "windows-paper")
 
@@ -37,6 +38,9 @@ class Options:
     window: float = 0.4
     without: Collection[str] = ()
     also: Collection[str] = ()
+    transcribe: bool = False
+    model: Path | str | None = None
+    language: str | None = None
     models: Path | str | None = None
     providers: Sequence[str] = ()
     threads: int | None = None
@@ -53,6 +57,8 @@ class Options:
             raise TalkspotError(
                 f"the part to analyse must start at 0 or later and before its end, not at {self.start:g}"
             )
+        if (self.model or self.language) and not self.transcribe:
+            raise TalkspotError("--model and --language are the recogniser's, so they need --transcribe")
         if self.threads is not None and self.threads < 1:
             raise TalkspotError(f"the number of threads must be 1 or more, not {self.threads}")
 
@@ -65,14 +71,22 @@ class Options:
         """Those besides the video whose content changes the answer."""
         return [Path(path) for path in (*self.audio, self.faces, self.calibration) if path]
 
-    def recording(self, video: Path | str) -> Recording:
+    def recording(self, video: Path | str, *, needs_picture: bool = False) -> Recording:
         audio = [Path(path) for path in self.audio]
+        needs_picture = needs_picture or bool(self.faces or self.calibration) or self.method != "temporal"
         return probe(
-            Path(video), audio=audio, audio_track=self.audio_track, audio_offset=self.audio_offset, needs_picture=True
+            Path(video),
+            audio=audio,
+            audio_track=self.audio_track,
+            audio_offset=self.audio_offset,
+            needs_picture=needs_picture,
         )
 
     def networks(self, progress: Progress) -> Networks:
         return Networks(Path(self.models) if self.models else None, providers=self.providers, progress=progress)
+
+    def recogniser(self, progress: Progress) -> Recogniser:
+        return Recogniser(self.model, self.language, self.models, self.threads or min(cores(), MOST_THREADS), progress)
 
     def settings(self, recording: Recording) -> Settings:
         """What inference needs of the options. Raises if they do not suit the recording."""

@@ -90,7 +90,7 @@ def _separate(
 
 def _talker(person: Person, result: Result) -> Talker:
     cuts = np.isin(person.frames, result.cuts)
-    mouth = np.where(person.seen[:, None], person.mouth, np.nan) / result.source.width
+    mouth = np.where(person.seen[:, None], person.mouth, np.nan) / max(result.source.width, 1)
     return Talker.of(person.speaking, mouth, cuts, person.first_frame)
 
 

@@ -106,7 +106,7 @@ class Earlier:
     def with_words(self, result: Result) -> Result:
         """A result that has not been transcribed takes over this one's words, if it is of the same sound."""
         old = self.outline
-        if not old or result.words or result.transcription or not _is_same_sound(old, result):
+        if not old or result.words or result.transcription or not is_same_sound(old, result):
             return result
         return replace(result, words=old.words, transcription=old.transcription)
 
@@ -189,7 +189,7 @@ def remove_old_paths(folder: Path, views: Views) -> None:
                 write_json(names_only(receipt), scratch)
 
 
-def _is_same_sound(a: Result, b: Result) -> bool:
+def is_same_sound(a: Result, b: Result) -> bool:
     sounds = [(r.source.fingerprint, r.source.audio_track, r.source.audio_offset, r.audio_fingerprints) for r in (a, b)]
     return bool(a.source.fingerprint) and sounds[0] == sounds[1]
 

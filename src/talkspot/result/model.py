@@ -187,6 +187,10 @@ class Result:
         known = ", ".join(p.id if p.id == p.name else f"{p.id} ({p.name})" for p in self.people) or "nobody"
         raise TalkspotError(f"{self.source.path.name}: no person is called {id_or_name!r}; the result has {known}")
 
+    def require_picture(self, purpose: str) -> None:
+        if not self.source.has_picture:
+            raise TalkspotError(f"{self.source.path.name}: has no picture, which {purpose} needs")
+
     @cached_property
     def times(self) -> Array:
         """(T,) seconds."""

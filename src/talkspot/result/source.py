@@ -40,7 +40,7 @@ def source_to_json(result: Result, folder: Path) -> dict[str, Any]:
 def source_from_json(data: dict[str, Any], folder: Path) -> Recording:
     """A field that the JSON lacks takes its default, so Recording can gain fields."""
     source: Recording = typed(data, Recording)
-    if any(side is not None and side < 1 for side in (data.get("width"), data.get("height"))):
+    if min(source.width, source.height) < 1 and (source.width, source.height, source.frame_rate) != (0, 0, 0):
         raise ValueError("the picture has no size")
     video = _find(source.path, data["relative_path"], source.fingerprint, folder, source.fingerprint)
     unknown = [None] * len(source.audio_files)

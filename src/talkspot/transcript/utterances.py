@@ -10,11 +10,8 @@ from operator import attrgetter, itemgetter
 
 from talkspot.result import Result, Turn, Word, joined
 from talkspot.transcript.speakers import REACH, Turns
+from talkspot.transcript.tuning import TUNING
 
-PAUSE = 0.5  # seconds that end a sentence which has no full stop
-LONG_PAUSE = 2.0  # seconds that end an utterance
-# What a change of speaker inside a sentence costs, where a word outside its speaker's turns costs from 1 to 2.
-CHANGE, CHANGE_AMONG_ESTIMATES = 0.75, 6.0
 SENTENCE_END = re.compile(r"[.?!…。？！؟।][\"'”’»)\]」』]*$")
 
 
@@ -47,13 +44,13 @@ def attributed(result: Result) -> list[Utterance]:
     return [
         Utterance(speaker, tuple(words))
         for speaker, pairs in groupby(zip(speakers, result.words, strict=True), itemgetter(0))
-        for words in _between_pauses((word for _, word in pairs), LONG_PAUSE)
+        for words in _between_pauses((word for _, word in pairs), TUNING.utterance_pause)
     ]
 
 
 def sentences(words: Iterable[Word]) -> Iterator[list[Word]]:
     """Split after a full stop, before a new segment, and at pauses."""
-    for run in _between_pauses(words, PAUSE):
+    for run in _between_pauses(words, TUNING.sentence_pause):
         start = 0
         for index in range(1, len(run) + 1):
             if index == len(run) or run[index].first or SENTENCE_END.search(run[index - 1].text):
@@ -80,7 +77,7 @@ def _speakers(sentence: Sequence[Word], turns: Turns, before: str | None) -> lis
     total, came_from = dict.fromkeys(names, 0.0), []
     for word, near in zip(sentence, nearby, strict=True):
         best = min(total, key=total.__getitem__)
-        changed = total[best] + (CHANGE_AMONG_ESTIMATES if word.estimated else CHANGE)
+        changed = total[best] + (TUNING.change_among_estimates if word.estimated else TUNING.change)
         came_from.append({name: best if changed < total[name] else name for name in names})
         for name in names:
             shared, distance = near.get(name, (0.0, REACH))

@@ -7,12 +7,16 @@ from typing import Any, Literal
 
 from talkspot.errors import TalkspotError
 from talkspot.files import replacing
+from talkspot.models.whisper import DEFAULT, model_name
 from talkspot.pipeline.options import Options
 from talkspot.pipeline.save import views
+from talkspot.pipeline.transcribe import add_words, recognised
+from talkspot.progress import silent
 from talkspot.result.folder import relink
 from talkspot.result.outputs import digest
 from talkspot.result.paths import names_only, relative_path, remember_place
 from talkspot.result.storage import FRAMES, RECEIPT, REPORT, RTTM, SUMMARY, read_outline, stored
+from talkspot.transcript.recogniser import language_code
 
 
 @dataclass(frozen=True)
@@ -48,8 +52,12 @@ def run(job: Job) -> Outcome:
             return job.failed(f"this worker cannot see {job.folder.parent}; all need the same storage at the same path")
         if is_done(job, reread=True):
             _follow_video(job)
-            return replace(_outcome(job), status="skipped")
-        _analyse(job)
+            if not lacks_words(job):
+                return replace(_outcome(job), status="skipped")
+        else:
+            _analyse(job)
+        if lacks_words(job):
+            add_words(job.folder, lambda result: recognised(result, job.options.recogniser(silent), silent), job.force)
         return _outcome(job)
     except TalkspotError as error:
         return Outcome(job.video, "failed", error=str(error))
@@ -62,7 +70,12 @@ def _analyse(job: Job) -> None:
 
     job.options.recording(job.video)  # refuses a bad file before all of it is read
     receipt = {"options": _options(job), "stamps": _stamps(job), "digests": _digests(job)}
-    result = analyze(job.video, job.folder, force=job.force, **vars(job.options))
+    result = analyze(
+        job.video,
+        job.folder,
+        force=job.force,
+        **vars(replace(job.options, transcribe=False, model=None, language=None)),
+    )
     _write_receipt(job, receipt | {"result": [result.source.fingerprint, result.settings]})
 
 
@@ -89,6 +102,15 @@ def is_done(job: Job, *, reread: bool) -> bool:
     except (OSError, ValueError, KeyError, TypeError, TalkspotError):
         return False
     return True
+
+
+def lacks_words(job: Job) -> bool:
+    """Whether words are wanted, and the result holds neither the user's own nor those of this model and language."""
+    options = job.options
+    if not options.transcribe or not (made := read_outline(job.folder)[0].transcription):
+        return options.transcribe
+    same_language = language_code(options.language) in (None, made.language)
+    return not made.file and not (made.model == model_name(options.model or DEFAULT) and same_language)
 
 
 def _options(job: Job) -> dict[str, Any]:

@@ -15,11 +15,12 @@ from talkspot.errors import TalkspotError
 from talkspot.media.recording import Recording
 from talkspot.pipeline.batch.job import Outcome
 from talkspot.result.source import fingerprint
-from talkspot.result.storage import SUMMARY, read_outline
+from talkspot.result.storage import BACKGROUND, SUMMARY, VOICES, is_result, read_outline
 
 VIDEO_SUFFIX = re.compile(
     r"\.(3g[2p]|asf|avi|dv|f4v|flv|m2ts?|m4v|mkv|mov|mp4|mpe?g|m?ts|mxf|ogv|qt|vob|webm|wmv)", re.IGNORECASE
 )
+SOUND_SUFFIX = re.compile(r"\.(aac|aiff?|amr|caf|flac|m4[ab]|mka|mp3|og[ag]|opus|w64|wav|wma)", re.IGNORECASE)
 LONGEST_STEM = 200  # bytes
 
 
@@ -30,7 +31,7 @@ def find_videos(inputs: Sequence[Path]) -> tuple[list[Path], list[Outcome]]:
     for path in inputs:
         found = list(_search(path, failures)) if os.path.isdir(path) else [path]  # noqa: PTH112 (never raises)
         if not found and not any(failure.video == path for failure in failures):
-            failures.append(Outcome(path, "failed", error=f"{path}: has no video in it"))
+            failures.append(Outcome(path, "failed", error=f"{path}: has no video in it, and no sound file"))
         for video in found:
             videos.setdefault(os.path.realpath(video), video)
     return list(videos.values()), failures
@@ -50,7 +51,13 @@ def _search(top: Path, failures: list[Outcome]) -> Iterator[Path]:
         visited.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         paths = (Path(folder, name) for name in sorted(files) if not name.startswith("."))
-        yield from (path for path in paths if VIDEO_SUFFIX.fullmatch(path.suffix))
+        yield from (path for path in paths if VIDEO_SUFFIX.fullmatch(path.suffix) or _is_sound(path))
+
+
+def _is_sound(path: Path) -> bool:
+    """Separated voices do not count, whatever their result folder is called."""
+    home = path.parent if path.name == BACKGROUND else path.parent.parent if path.parent.name == VOICES else None
+    return bool(SOUND_SUFFIX.fullmatch(path.suffix)) and not (home and is_result(home))
 
 
 def result_folders(videos: Sequence[Path], root: Path) -> list[Path]:

@@ -14,8 +14,10 @@ from filelock import FileLock, Timeout
 
 from talkspot.errors import TalkspotError
 from talkspot.files import write_errors
+from talkspot.models import CATALOGUE
+from talkspot.models.whisper import is_folder
 from talkspot.pipeline.batch.job import Job, Outcome
-from talkspot.pipeline.batch.plan import find_videos, result_folders
+from talkspot.pipeline.batch.plan import SOUND_SUFFIX, find_videos, result_folders
 from talkspot.pipeline.batch.workers import locally, on_cluster
 from talkspot.pipeline.keywords import BatchOptions
 from talkspot.pipeline.options import Options
@@ -71,7 +73,7 @@ def batch(
             chosen = replace(chosen, threads=chosen.threads or 1)
             outcomes = on_cluster([Job(*pair, chosen, force) for pair in largest_first], scheduler)
         else:
-            chosen.networks(progress).fetch()  # fetched once, and not by every worker
+            _fetch(chosen, videos, progress)
             threads = chosen.threads or _cores()
             count = min(workers or threads, threads, len(videos))
             chosen = replace(chosen, threads=threads // count)
@@ -104,8 +106,17 @@ def _for_any_video(options: Options) -> Options:
         if not path.is_file():
             raise TalkspotError(f"{path}: there is no such file")
     paths = {name: getattr(options, name) for name in ("faces", "calibration", "models")}
+    paths["model"] = options.model if options.model and is_folder(options.model) else None
     absolute: dict[str, Any] = {name: Path(path).expanduser().absolute() for name, path in paths.items() if path}
     return replace(options, **absolute)
+
+
+def _fetch(options: Options, videos: list[Path], progress: Progress) -> None:
+    """Once, and not by every worker."""
+    if options.transcribe:
+        options.recogniser(progress)
+    sound_only = all(SOUND_SUFFIX.fullmatch(video.suffix) for video in videos)
+    options.networks(progress).fetch(*(n for n, entry in CATALOGUE.items() if entry.stage == "audio" or not sound_only))
 
 
 def _cores() -> int:

@@ -13,7 +13,7 @@ from joblib.externals.loky import ProcessPoolExecutor
 
 from talkspot.errors import TalkspotError
 from talkspot.extras import import_extra
-from talkspot.pipeline.batch.job import Job, Outcome, is_done, run
+from talkspot.pipeline.batch.job import Job, Outcome, is_done, lacks_words, run
 from talkspot.pipeline.threads import NO_POOLS
 
 ATTEMPTS = 2  # a process may die by chance, as when memory runs short; the next one resumes its work
@@ -27,7 +27,7 @@ def locally(jobs: Sequence[Job], count: int) -> Generator[Outcome, None, None]:
     """
     waiting, idle = list[tuple[Job, int]](), list[ProcessPoolExecutor]()
     for job in reversed(jobs):
-        if is_done(job, reread=False):
+        if is_done(job, reread=False) and not lacks_words(job):
             yield run(job)  # not worth starting a worker for
         else:
             waiting.append((job, 1))

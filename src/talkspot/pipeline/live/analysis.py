@@ -10,7 +10,7 @@ from pathlib import Path
 from talkspot import demo
 from talkspot.clock import FRAME_RATE, SAMPLE_RATE, frames_in
 from talkspot.errors import TalkspotError
-from talkspot.features.extractor import FeatureExtractor
+from talkspot.features.extractor import FeatureExtractor, eye_for
 from talkspot.inference.infer import infer
 from talkspot.inference.registry import SpeakerRegistry
 from talkspot.inference.settings import Settings
@@ -89,7 +89,7 @@ class Analysis:
         if setup.output is not None:
             check_destination(Path(setup.output), recording, setup.options.files, force=setup.force)
         self._setup, self._recording, self._pace = setup, recording, Pace() if realtime else None
-        self._extractor = FeatureExtractor(Eye(setup.networks), recording.channels, 0)
+        self._extractor = FeatureExtractor(eye_for(recording, setup.networks, 0), recording.channels, 0)
         self._windows = Windows(
             lambda chunk: chunk.observe(recording, setup.networks, setup.options.channels),
             setup.options.settings(recording),

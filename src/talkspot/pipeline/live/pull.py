@@ -3,11 +3,13 @@
 import time
 import warnings
 from collections.abc import Generator
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Unpack
 
 from talkspot.media.damage import Warn
-from talkspot.media.live.reader import open_live
+from talkspot.media.decode import decode
+from talkspot.media.live.reader import Live, open_live
 from talkspot.media.live.sources import live_sources
 from talkspot.pipeline.keywords import LiveOptions
 from talkspot.pipeline.live.analysis import LAG, Analysis, Setup
@@ -44,7 +46,7 @@ def stream(
     with single_threaded_libraries():
         if realtime:
             setup.warm_up()
-        with open_live(source, microphone=microphone, audio_track=setup.options.audio_track, warn=setup.warn) as live:
+        with _open(source, microphone, setup) as live:
             analysis = Analysis(setup, live.recording, realtime)
             try:
                 idle_since = time.monotonic()
@@ -55,3 +57,13 @@ def stream(
                 yield from analysis.finish()
             finally:
                 analysis.save()
+
+
+def _open(source: Path | str, microphone: str | None, setup: Setup) -> AbstractContextManager[Live]:
+    """A file need have no picture."""
+    if live_sources(source, microphone):
+        return open_live(source, microphone=microphone, audio_track=setup.options.audio_track, warn=setup.warn)
+    recording = setup.options.recording(source)
+    for warning in recording.warnings:
+        setup.warn(warning)
+    return nullcontext(Live(recording, True, decode(recording, warn=setup.warn)))
