@@ -6,16 +6,18 @@ from types import SimpleNamespace
 import numpy as np
 
 from talkspot.arrays import runs
+from talkspot.audio.binaural import Binaural
 from talkspot.audio.points import SoundPoints
 from talkspot.audio.segments import Segments
 from talkspot.audio.signature import BANDS, ITEMS, Signatures
+from talkspot.clock import SAMPLES_PER_FRAME
 from talkspot.features.observations import Observations
 from talkspot.features.synchrony import Synchrony
 from talkspot.inference.cues.cue import Scene
 from talkspot.inference.face_table import FaceTable
 from talkspot.inference.model import TemporalModel
 from talkspot.inference.statistics import PriorStatistics
-from talkspot.vision.sightings import Faces, Motion, Sightings
+from talkspot.vision.sightings import Faces, Looks, Motion, Sightings
 
 SPEECH = (0.008, 0.03)  # the chances of switching on and off
 DIFFUSION = (0.2, 12.0)
@@ -38,7 +40,10 @@ class Draw:
         """A model that sets out from P(speaking) = `start`, and the scene for its cues."""
         model = TemporalModel(self.screen, start)
         memory = PriorStatistics([{}] * start.shape[1])
-        return model, Scene(self.observations, self.screen, self.synchrony, memory, model.belief, self.sound_map)
+        owners = self.observations.segments.sum(start) + 1e-3
+        owners /= owners.sum(1, keepdims=True)
+        parts = self.observations, self.screen, self.synchrony, memory, model.belief
+        return model, Scene(*parts, owners=owners, sound_map=self.sound_map)
 
 
 def draw(frames=1000, people=3, seed=0, speech=SPEECH, mimes=(), unseen=()):
@@ -75,21 +80,25 @@ def draw(frames=1000, people=3, seed=0, speech=SPEECH, mimes=(), unseen=()):
     timbres = random.normal(0, 0.3, (people, 40))
     observations = Observations(
         size=(640, 360),
-        sightings=Sightings(faces, None, Motion(*_points(random, moving, position, 25)), np.zeros(0, int), {}),
-        samples=None,
+        sightings=Sightings(
+            faces, Looks(*np.zeros((6, 0), int)), Motion(*_points(random, moving, position, 25)), np.zeros(0, int), {}
+        ),
+        samples=np.float32(np.random.default_rng(seed).normal(size=(2, frames * SAMPLES_PER_FRAME))),
         mels=np.exp(timbres[_someone(random, speaking, 4)] + random.normal(size=(frames, 4, 40))),
         count=count,
-        segments=_phrases(random, speaking),
+        segments=_segments(random, speaking),
         signatures=_signatures(random, speaking),
-        binaural=None,
+        binaural=Binaural(*np.zeros((3, 1, 0))),
     )
     sound_map = SimpleNamespace(locate=lambda _: points, point_error=40.0, describe=lambda: "drawn")
     screen = FaceTable(faces, row, np.zeros(0, int), np.array([640, 360]))
-    return Draw(speaking, visible, moving, position, observations, screen, Synchrony(in_step, None, 0), sound_map)
+    return Draw(
+        speaking, visible, moving, position, observations, screen, Synchrony(in_step, np.zeros(frames, int), (0.0, 0.0)), sound_map
+    )
 
 
 def in_mono(drawn):
-    return replace(drawn, observations=replace(drawn.observations, signatures="mono", binaural="mono"))
+    return replace(drawn, observations=replace(drawn.observations, signatures=None, binaural=None))
 
 
 def _chains(random, frames, people, rise, fall):
@@ -112,14 +121,14 @@ def _someone(random, speaking, items):
     return (random.random((len(speaking), items, speaking.shape[1])) + speaking[:, None]).argmax(2)
 
 
-def _phrases(random, speaking):
+def _segments(random, speaking):
     alone = speaking & (speaking.sum(1, keepdims=True) == 1)
     turns = [(a, b, n) for n, column in enumerate(alone.T) for a, b in runs(column)]
     parts = np.array(sorted((t, min(t + 40, b), n) for a, b, n in turns for t in range(a, b - 5, 40)))
     noise = random.normal(size=(len(parts), 256)) * np.sqrt(0.2 * 40 / (parts[:, 1] - parts[:, 0]))[:, None]
     own = random.normal(size=(speaking.shape[1], 256)) * np.sqrt(0.22)
     voices = 0.7 * random.normal(size=256) + own[parts[:, 2]] + noise
-    return Segments(parts[:, :2], voices / np.linalg.norm(voices, axis=1, keepdims=True))
+    return Segments(parts[:, :2], voices / np.linalg.norm(voices, axis=1, keepdims=True), np.zeros((len(parts),) * 2))
 
 
 def _signatures(random, speaking):

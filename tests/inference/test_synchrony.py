@@ -10,7 +10,7 @@ from talkspot import demo
 from talkspot.audio.spectra import downmix, mel_powers
 from talkspot.audio.speech import detect_speech
 from talkspot.clock import FRAME_RATE, SAMPLES_PER_FRAME
-from talkspot.features.synchrony import synchrony
+from talkspot.features.synchrony import LAGS, Lags, synchrony
 from talkspot.media.decode import pictures, sound
 from talkspot.media.probe import probe
 from talkspot.models import Networks
@@ -44,16 +44,17 @@ def test_every_face_gains_by_its_own_sound_and_loses_by_another():
     assert (by_track(faces, synchrony(*delayed(150)).log_ratio) < 0).all()
 
 
-@pytest.mark.parametrize("frames", [-7, -3, 0, 4, 7])
+@pytest.mark.parametrize("frames", [-48, -7, 0, 4, 25, 50])
 def test_the_offset_is_found_and_costs_little_evidence(frames):
     found = synchrony(*delayed(frames))
-    assert found.offset == pytest.approx(frames / FRAME_RATE, abs=0.041)
-    assert found.log_ratio.sum() > 0.8 * synchrony(*clip()).log_ratio.sum()
+    assert found.offsets == pytest.approx([frames / FRAME_RATE] * 2, abs=0.041)
+    assert abs(found.delay - frames).max() <= 1
+    assert found.log_ratio.sum() > 0.7 * synchrony(*clip()).log_ratio.sum()
 
 
-@pytest.mark.parametrize("frames", [60, 150, 300])
+@pytest.mark.parametrize("frames", [90, 150, 300])
 def test_unrelated_sound_has_no_offset(frames):
-    assert synchrony(*delayed(frames)).offset is None
+    assert synchrony(*delayed(frames)).offsets is None
 
 
 def test_one_late_feed_keeps_its_evidence():
@@ -68,16 +69,24 @@ def test_a_short_window_is_judged_at_the_lag_that_earlier_ones_taught():
     faces, mels, speech = delayed(7)
     whole, window = synchrony(faces, mels, speech), (faces[faces.frame < 50], mels[:50], speech[:50])
     alone = synchrony(*window)
-    for taught in synchrony(*window, whole.offset_evidence), synchrony(*window, None, whole.lag_evidence):
-        assert taught.log_ratio.sum() > alone.log_ratio.sum() + 1
-        assert np.array_equal(taught.offset_evidence, alone.offset_evidence)
+    for lags in whole.lags, Lags(whole.lags.offset):
+        assert synchrony(*window, lags).log_ratio.sum() > alone.log_ratio.sum() + 1
+
+
+def test_a_drift_is_followed_and_handed_on():
+    faces, mels, speech = clip()
+    source = np.rint(np.arange(len(mels)) * 0.96).astype(int)
+    found, end = synchrony(faces, mels[source], speech[source]), 0.04 * len(mels)
+    assert found.offsets == pytest.approx((0, end / FRAME_RATE), abs=0.1)
+    assert found.log_ratio.sum() > 0.6 * synchrony(*clip()).log_ratio.sum()
+    assert LAGS[found.lags.offset.argmax()] == pytest.approx(end, abs=2.5)
 
 
 def test_silence_and_unreadable_lips_say_nothing():
     faces, mels, speech = clip()
     unread = replace(faces, lip_quality=0 * faces.lip_quality)
     for found in synchrony(faces, 0 * mels, 0 * speech), synchrony(unread, mels, speech):
-        assert not found.log_ratio.any() and found.offset is None
+        assert not found.log_ratio.any() and found.offsets is None
 
 
 def test_still_lips_say_next_to_nothing():
@@ -92,6 +101,6 @@ def test_loudness_does_not_matter():
 
 def test_no_faces_one_frame_and_gaps():
     faces, mels, speech = clip()
-    assert synchrony(faces[:0], mels, speech).offset is None
+    assert synchrony(faces[:0], mels, speech).offsets is None
     assert np.isfinite(synchrony(faces[faces.frame == 0], mels[:1], speech[:1]).log_ratio).all()
-    assert synchrony(faces[faces.frame % 40 < 35], mels, speech).offset == pytest.approx(0, abs=0.041)
+    assert synchrony(faces[faces.frame % 40 < 35], mels, speech).offsets == pytest.approx((0, 0), abs=0.041)

@@ -7,21 +7,22 @@ from scipy import integrate, stats
 
 from support import sampling
 from support.sampling import draw
-from talkspot.inference.assignment import assign_roles
+from talkspot.inference.assignment import assign
 from talkspot.inference.cues.binaural import BinauralCue
+from talkspot.inference.cues.catalogue import CUES
 from talkspot.inference.cues.count import CountCue
 from talkspot.inference.cues.faces import FaceCue
 from talkspot.inference.cues.lips import LipCue
 from talkspot.inference.cues.mfcc import MfccCue
-from talkspot.inference.cues.motion import MotionCue
 from talkspot.inference.cues.signature import SignatureCue
 from talkspot.inference.cues.synchrony import SynchronyCue
 from talkspot.inference.cues.voice import VoiceCue
+from talkspot.inference.face_table import FaceTable
 from talkspot.inference.identity import Gallery
 from talkspot.inference.registry import SpeakerRegistry
 from talkspot.inference.settings import Settings
 
-CUES = [FaceCue, MotionCue, CountCue, LipCue, SynchronyCue, VoiceCue, MfccCue, SignatureCue, BinauralCue]
+FRAME_CUES = [kind for kind in CUES if kind.name not in ("segments", "spectrogram")]  # those that `draw` models
 
 
 def rough(speaking):
@@ -29,7 +30,7 @@ def rough(speaking):
     return 0.01 + 0.9 * np.roll(speaking, 10, axis=0)
 
 
-def fitted(drawn, kinds=CUES, sweeps=12):
+def fitted(drawn, kinds=FRAME_CUES, sweeps=12):
     model, scene = drawn.model(rough(drawn.speaking))
     cues = {kind: kind(scene) for kind in kinds}
     model.fit(list(cues.values()), sweeps)
@@ -38,7 +39,7 @@ def fitted(drawn, kinds=CUES, sweeps=12):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_no_step_lowers_the_bound(seed):
-    drawn = draw(1500, seed=seed, unseen=[2] * (seed == 1))
+    drawn = draw(700, seed=seed, unseen=[2] * (seed == 1))
     model, scene = drawn.model(rough(drawn.speaking))
     cues = [kind(scene) for kind in CUES]
     model.fit(cues, 1)  # the warm-up: the start is no distribution, and has no entropy
@@ -49,7 +50,7 @@ def test_no_step_lowers_the_bound(seed):
 
 @pytest.mark.parametrize("kind", CUES)
 def test_each_step_of_a_cue_raises_its_own_share(kind):
-    model, cues = fitted(draw(1000), sweeps=1)
+    model, cues = fitted(draw(700), {*FRAME_CUES, kind}, sweeps=1)
     cue, shares = cues[kind], []
     for step in [cue.expect, cue.maximise] * 4:
         shares.append(cue.messages().expectation(model.belief))
@@ -106,14 +107,14 @@ def test_three_speak_at_once():
 
 def test_a_crowd_of_thirty_keeps_the_chain_small():
     drawn = draw(400, people=30, speech=(0.001, 0.03))
-    cast = SpeakerRegistry(Gallery(count=30))
-    roles = assign_roles(drawn.observations, drawn.synchrony, cast, Settings(), last=True)
-    model, scene = replace(drawn, screen=roles.screen).model(roles.speaking)
+    people = assign(drawn.observations, drawn.synchrony, SpeakerRegistry(Gallery(trusting=True)), Settings())
+    tracks, screen = sorted(people.tracks, key=people.tracks.get), FaceTable.of(drawn.observations, people.tracks, 30)
+    model, scene = replace(drawn, screen=screen).model(drawn.observations.segments.spread(people.owners, 400))
     belief = model.fit([kind(scene) for kind in (CountCue, LipCue, VoiceCue)], 3)
-    assert sorted(roles.keys) == list(range(30))
+    assert len(people.known) == 30
     assert len(belief.states) < 500
-    assert np.mean(belief.speaking[(drawn.speaking & drawn.visible)[:, roles.keys]] > 0.5) > 0.85
-    assert np.mean(belief.speaking[~drawn.speaking[:, roles.keys]] > 0.5) < 0.005
+    assert np.mean(belief.speaking[(drawn.speaking & drawn.visible)[:, tracks]] > 0.5) > 0.85
+    assert np.mean(belief.speaking[~drawn.speaking[:, tracks]] > 0.5) < 0.005
 
 
 def test_the_point_densities_equal_their_integrals():

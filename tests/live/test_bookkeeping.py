@@ -2,56 +2,56 @@
 
 import numpy as np
 import pytest
-from talkspot.pipeline.live.record import Record
 
 from support.builders import recording
 from talkspot.inference.chunk_result import ChunkResult
 from talkspot.inference.registry import SpeakerRegistry
-from talkspot.pipeline.live.lines import LINGER, Roll
+from talkspot.pipeline.builder import ResultBuilder
+from talkspot.pipeline.live.lines import LINGER, LineWriter
 from talkspot.pipeline.live.pace import SKIP, Load, Pace
 
 
 def decision(frames, speaking):
-    """Each key speaks so surely throughout. Those from 0 up show a face."""
+    """Each key speaks so surely throughout. Those under 10 show a face."""
     keys, ones = list(speaking), np.ones((frames, len(speaking)))
-    box = ones[..., None] * [[100 * key, 0, 100 * key + 50, 50] if key >= 0 else [np.nan] * 4 for key in keys]
+    box = ones[..., None] * [[100 * key, 0, 100 * key + 50, 50] if key < 10 else [np.nan] * 4 for key in keys]
     return ChunkResult(keys, box, box[..., :2], ones * list(speaking.values()), ones, ones)
 
 
 def test_a_merged_id_is_announced_once_and_never_used_again():
-    registry, record = SpeakerRegistry(), Record()
-    roll = Roll(registry)
+    registry, builder = SpeakerRegistry(), ResultBuilder()
+    writer = LineWriter(registry.resolve)
 
     def say(first, speaking):
-        record.add_frames(decision(2, speaking), first)
-        return [row["person"] for row in roll.rows(decision(2, speaking), first)]
+        builder.add_frames(decision(2, speaking), first, np.zeros(0, int))
+        return [row["person"] for row in writer.rows(decision(2, speaking), first)]
 
-    assert say(0, {-1: 0.9, 1: 0.1, 0: 0.2, -2: 0.1}) == ["P1", "P2", "P3"] * 2
-    registry.merge(-1, 1)
-    assert list(roll.merges(2)) == [{"event": "merge", "time": 0.08, "merged": "P3", "into": "P2"}]
-    assert not list(roll.merges(2))
-    assert say(2, {0: 0.2, 1: 0.1, -3: 0.8}) == ["P1", "P2", "P4"] * 2
+    assert say(0, {11: 0.9, 1: 0.1, 0: 0.2, 12: 0.1}) == ["P1", "P2", "P3"] * 2
+    registry.merge(1, 11)
+    assert list(writer.merges(2)) == [{"event": "merge", "time": 0.08, "merged": "P3", "into": "P2"}]
+    assert not list(writer.merges(2))
+    assert say(2, {0: 0.2, 1: 0.1, 13: 0.8}) == ["P1", "P2", "P4"] * 2
 
-    result = record.result(recording(), {}, roll.ids, roll.resolve)
+    result = builder.result(recording(), {}, (), writer.resolve, writer.ids)
     assert [person.id for person in result.people] == ["P1", "P2", "P4"]
     assert result.person("P2").speaking.tolist() == [0.9, 0.9, 0.1, 0.1]
     assert result.person("P2").seen.all()
 
 
 def test_a_voice_passes_its_id_to_a_face_that_has_none():
-    roll = Roll(registry := SpeakerRegistry())
-    list(roll.rows(decision(1, {-1: 0.9}), 0))
-    registry.merge(-1, 0)
-    assert not list(roll.merges(1))
-    assert [row["person"] for row in roll.rows(decision(1, {0: 0.9}), 1)] == ["P1"]
+    writer = LineWriter((registry := SpeakerRegistry()).resolve)
+    list(writer.rows(decision(1, {11: 0.9}), 0))
+    registry.merge(0, 11)
+    assert not list(writer.merges(1))
+    assert [row["person"] for row in writer.rows(decision(1, {0: 0.9}), 1)] == ["P1"]
 
 
 def test_rows_pause_during_a_long_absence():
-    roll = Roll(SpeakerRegistry())
-    list(roll.rows(decision(1, {0: 0.1}), 0))
-    absent = list(roll.rows(ChunkResult.of_nobody(2 * LINGER, {}), 1))
+    writer = LineWriter(SpeakerRegistry().resolve)
+    list(writer.rows(decision(1, {0: 0.1}), 0))
+    absent = list(writer.rows(ChunkResult.of_nobody(2 * LINGER, {}), 1))
     assert [(row["person"], row["x1"], row["speaking"]) for row in absent] == [("P1", None, 0)] * LINGER
-    assert [row["person"] for row in roll.rows(decision(1, {0: 0.1}), 1 + 2 * LINGER)] == ["P1"]
+    assert [row["person"] for row in writer.rows(decision(1, {0: 0.1}), 1 + 2 * LINGER)] == ["P1"]
 
 
 def simulate(arrivals, cost):

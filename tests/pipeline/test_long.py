@@ -1,4 +1,4 @@
-"""A recording of several pieces: seams, threads, parts, and resuming. The demo clip is cut into three."""
+"""A recording of several chunks: seams, threads, parts, and resuming. The demo clip is cut into three."""
 
 import os
 import pickle
@@ -17,11 +17,14 @@ import talkspot
 from support.mishaps import excerpt, killer
 from talkspot.demo import TRUTH_RTTM, VIDEO
 from talkspot.evaluate import evaluate
-from talkspot.features import chunker
+from talkspot.features.extractor import FeatureExtractor
+from talkspot.features.tuning import TUNING
 from talkspot.pipeline.options import Options
 from talkspot.pipeline.resume import Checkpoint
 
-IN_PIECES = "from talkspot.features import chunker; chunker.MOST_STEPS = 2; from talkspot.cli import main; main()"
+IN_CHUNKS = (
+    "from talkspot.features.tuning import TUNING; vars(TUNING)['max_steps'] = 2; from talkspot.cli import main; main()"
+)
 
 
 @pytest.fixture(autouse=True)
@@ -30,16 +33,16 @@ def checkpoints(own_cache):
 
 
 @contextmanager
-def in_pieces():
+def in_chunks():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(chunker, "MOST_STEPS", 2)
+        patch.setitem(vars(TUNING), "max_steps", 2)
         yield
 
 
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
     folder, reports = tmp_path_factory.mktemp("long") / "out", []
-    with in_pieces():
+    with in_chunks():
         result = talkspot.analyze(VIDEO, folder, threads=1, progress=lambda *report: reports.append(report))
     return result, folder, reports
 
@@ -48,7 +51,7 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
-def test_people_and_turns_run_on_across_the_pieces(unbroken):
+def test_people_and_turns_run_on_across_the_chunks(unbroken):
     result, folder, _ = unbroken
     assert [person.frames for person in result.people] == [result.frames] * 3
     assert all(person.seen.all() for person in result.people)
@@ -71,13 +74,13 @@ def test_a_killed_run_resumes_with_the_same_files_whatever_the_threads(unbroken,
     environment = os.environ | {
         "PYTHONPATH": os.pathsep.join([str(killer(tmp_path / "killer", "frames.csv", once=False)), *sys.path])
     }
-    command = [sys.executable, "-c", IN_PIECES, "analyze", VIDEO, "-o", folder, "--threads", "2"]
+    command = [sys.executable, "-c", IN_CHUNKS, "analyze", VIDEO, "-o", folder, "--threads", "2"]
     assert subprocess.run(command, env=environment).returncode == -signal.SIGKILL
     assert {name: (folder / name).read_bytes() for name in earlier} == earlier
     assert checkpoints.stat().st_mode & 0o077 == 0
 
     reports = []
-    with in_pieces():
+    with in_chunks():
         talkspot.analyze(VIDEO, folder, threads=3, progress=lambda *report: reports.append(report))
     assert reports[0][0] == "Analysing (resumed)" and reports[0][1] >= 12
     assert {name: contents(folder)[name] for name in ("frames.csv", "speakers.rttm")} == {
@@ -122,15 +125,15 @@ def test_a_part_is_on_the_clock_of_the_whole_and_keeps_to_its_threads(threads):
 
 
 def test_sound_that_outlasts_the_pictures_is_analysed_as_it_comes(tmp_path, monkeypatch):
-    video, pieces = excerpt(tmp_path / "short.mp4", 19, pictures=lambda time: time < 2), []
-    monkeypatch.setattr(chunker, "STILL", 3.0)
+    video, chunks = excerpt(tmp_path / "short.mp4", 19, pictures=lambda time: time < 2), []
+    monkeypatch.setitem(vars(TUNING), "held_picture", (3.0, 2.0))
     save = Checkpoint.save
-    monkeypatch.setattr(Checkpoint, "save", lambda self, *saved: (pieces.append(saved), save(self, *saved)))
-    finish = chunker.FeatureExtractor.finish
-    monkeypatch.setattr(chunker.FeatureExtractor, "finish", lambda self: (pieces.append("the end"), finish(self)))
-    with in_pieces():
+    monkeypatch.setattr(Checkpoint, "save", lambda self, *saved: (chunks.append(saved), save(self, *saved)))
+    finish = FeatureExtractor.finish
+    monkeypatch.setattr(FeatureExtractor, "finish", lambda self: (chunks.append("the end"), finish(self)))
+    with in_chunks():
         result = talkspot.analyze(video, threads=1)
-    assert pieces.index("the end") == 2
+    assert chunks.index("the end") == 2
     assert np.mean(result.speaking.max(0)[250:] >= 0.5) > 0.6
 
 

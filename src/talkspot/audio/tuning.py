@@ -11,13 +11,13 @@ class Tuning:
 
     # Gain control
     level_span: int = 25  # frames whose peak sets the gain
-    levelled_power: float = 1.5  # what that peak is raised to, as a multiple of the mean power
-    max_gain: float = 25.0  # dB
+    levelled_power: float = 0.5  # what that peak is raised to, as a multiple of the mean power
+    max_gain: float = 20.0  # dB
 
     # Voice activity
-    veto_span: int = 17  # frames about a frame in which the detector must hear speech
-    veto_below: float = 3.0  # its log odds below which it counts against speech
-    veto_weight: float = 0.7  # and how much each nat below that counts
+    veto_span: int = 21  # frames about a frame in which the detector must hear speech
+    veto_below: float = 3.7  # its log odds below which it counts against speech
+    veto_weight: float = 0.65  # and how much each nat below that counts
     pause_activity: float = 0.3  # its probability below which a pause ends a segment
 
     # Segmentation

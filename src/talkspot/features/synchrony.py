@@ -57,7 +57,8 @@ def synchrony(faces: Faces, mels: Array, speech: Array, earlier: Lags | None = N
     messages = np.log(np.exp(totals - peak) @ own_lag.T + 1e-300) + peak
     evidence = messages.sum(0)
     drift_prior = np.log(np.where(drifts, TUNING.drifting / max(2 * most, 1), 1 - TUNING.drifting))
-    log_posterior = evidence + np.log(_offset_prior(earlier)) + drift_prior[:, None]
+    offset_prior = _offset_prior(earlier)
+    log_posterior = evidence + np.log(offset_prior) + drift_prior[:, None]
     best = int(logsumexp(log_posterior, axis=1).argmax())
     drift, log_offset, evidence = drifts[best], log_posterior[best], evidence[best]
 
@@ -70,12 +71,12 @@ def synchrony(faces: Faces, mels: Array, speech: Array, earlier: Lags | None = N
         log_ratio[rows] = (softmax(np.log(prior + 1e-300) + elsewhere, axis=1) * ratio).sum(1)
         lag_evidence[track] = _shifted(vote.sum(0, keepdims=True), np.array([-drift]))[0]
 
-    posterior, start = softmax(log_offset), LAGS[log_offset.argmax()]
-    far = abs(LAGS - start) > 2 * TUNING.own_lag_size
+    posterior, start, expected = softmax(log_offset), LAGS[log_offset.argmax()], LAGS[offset_prior.argmax()]
+    far = abs(LAGS - start) > 4 * TUNING.own_lag_size
     sure = evidence[log_offset.argmax()] - logsumexp(evidence[far], b=1 / far.sum()) > TUNING.sure_offset
     return Synchrony(
         log_ratio,
-        delay=np.rint(start + drift * np.arange(frames) / frames).astype(int),
+        delay=np.rint(start + drift * np.arange(frames) / frames if sure else np.full(frames, expected)).astype(int),
         offsets=(float(start / FRAME_RATE), float((start + drift) / FRAME_RATE)) if sure else None,
         lags=Lags(_shifted(posterior[None], np.array([-drift]))[0], lag_evidence),
     )

@@ -55,6 +55,8 @@ def assign(
             unavailable[cue.name] = str(reason)
 
     items = _items(sight, evidence, observations, registry, settings)
+    if synchrony.offsets is None:  # no lips are in step with this sound, so all of it may be dubbed
+        items = items._replace(priors=items.priors._replace(voice_over=TUNING.dubbing))
     seen = len(sight.has_face)
     during = segments.lengths / 2 < segments.sum(scene.on_sound_clock.seen[:, :-1]).T  # (K, I)
     labels = cluster(items, *_search_plan(items, sight, during))
@@ -90,9 +92,9 @@ def _items(
     def total(term: str, *shape: int) -> Array:
         return sum((part for said in evidence if (part := getattr(said, term)) is not None), np.zeros(shape))
 
-    match, in_step, stillness = (total(term, len(segments), seen - first) for term in ("match", "in_step", "stillness"))
+    match, framing, stillness = (total(term, len(segments), seen - first) for term in ("match", "framing", "stillness"))
     pairs = np.pad(sight.links, (0, len(segments)))
-    pairs[speech, tracks], pairs[tracks, speech] = match, match.T
+    pairs[speech, tracks], pairs[tracks, speech] = match + framing, (match + framing).T
     pairs[speech, speech] = total("pairs", len(segments), len(segments)) + _stay(segments, observations.sightings.cuts)
     np.fill_diagonal(pairs, 0)
 
@@ -104,8 +106,7 @@ def _items(
     has_face, likeness = (np.pad(values, (0, len(segments))) for values in (sight.has_face, sight.likeness))
     items = Items.of_faces(np.arange(count) < first, has_face, pairs, likeness, new_voice)
     items.stillness[tracks, speech] = stillness.T
-    fit = np.pad(match + stillness, ((0, 0), (0, 1)))  # the last column is nobody's face
-    items.dubbed[speech] = (fit - np.pad(in_step, ((0, 0), (0, 1))))[np.arange(len(fit)), fit.argmax(1)]
+    items.dubbed[speech] = (framing + stillness).max(1, initial=0)
     items.talk[speech] = segments.weights
     items.talk[:first] = [1e-9 * (key in registry.voices) for key in sight.known]
     if settings.people:

@@ -14,6 +14,7 @@ from talkspot.vision.sightings import Faces
 class Liveness:
     """Sums over all that has been seen of one face."""
 
+    frames: int = 0
     clarity: float = 0.0
     looks: int = 0
     life: float = 0.0
@@ -23,6 +24,7 @@ class Liveness:
     def of(cls, faces: Faces, rows: Array, deformation: Array) -> "Liveness":
         """From some `rows` of `faces`, and the deformation at each look along them."""
         return cls(
+            frames=len(rows),
             clarity=float((faces.score[rows] - TUNING.doubtful_score).clip(0).sum()),
             looks=int(np.isfinite(deformation).sum()),
             life=float(np.nansum((deformation - TUNING.rigid).clip(0, 1))),
@@ -35,4 +37,5 @@ class Liveness:
     @property
     def of_a_person(self) -> bool:
         needed_life, needed_talk = (least + each * self.looks for least, each in (TUNING.min_life, TUNING.min_talk))
-        return self.clarity > TUNING.min_clarity and (self.life > needed_life or self.talk > needed_talk)
+        is_face = self.frames >= TUNING.min_frames and self.clarity > TUNING.min_clarity
+        return is_face and (self.life > needed_life or self.talk > needed_talk)

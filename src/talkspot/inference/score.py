@@ -44,7 +44,7 @@ class Items(NamedTuple):
     pairs: Array  # (A, A) symmetric
     likeness: Array  # (A, A) between items with a face
     stillness: Array  # (A, A) from a track to a segment; never positive
-    dubbed: Array  # (A,) what a segment gains as a voice-over: its likeliest face's evidence, less the synchrony
+    dubbed: Array  # (A,) what a segment gains as a voice-over: the framing of the face that seems to be talking
     grams: Array  # (M, A, A) inner products of w x, for each speaker model
     weights: Array  # (M, A) w
     models: Array  # (M, 2) the number of directions, and φ
@@ -98,7 +98,8 @@ def person_score(items: Items, members: Array) -> float:
             items.likeness, faces[:shown], priors.linkage_temper, priors.linkage_growth
         ) + priors.new_speaker * (talk > 0)
         return total + priors.new_face * (not known)
-    return total + np.logaddexp(0, priors.voice_over + dubbed) + priors.new_voice * (not known)
+    voice_over = np.logaddexp(0, priors.voice_over + dubbed) - np.logaddexp(0, priors.voice_over)
+    return total + voice_over + priors.new_voice * (not known)
 
 
 @kernel

@@ -21,11 +21,12 @@ class Tuning:
     share_prior: float = 4.0  # Dirichlet parameter of each person's share of the talk, in segments
     covered_mouth: float = -8.0  # log odds that a track's lips are hidden, so that their stillness says nothing
     voice_over: float = -3.0  # that an unseen voice is laid over the picture, so that its framing says nothing
+    dubbing: float = 0.0  # the same where no face is in step with the sound
     extra_person: float = -4.0  # for each person beyond `--people`
     missing_person: float = -7.0  # and for each person short of it
     stay: float = 2.0  # that a segment has the speaker of one that it follows without a pause
     stay_frames: float = 10.0  # the pause over which that fades
-    stay_at_cut: float = 0.3  # the share of it that is left across a cut
+    stay_at_cut: float = 0.0  # the share of it that is left across a cut
     max_known_weight: float = 6.0  # segments that a remembered voice counts as, since voices change
 
     # Who is who: sight
@@ -35,7 +36,7 @@ class Tuning:
     even_geometry: float = 0.035  # the same two for the shape of the face
     geometry_weight: float = 0.4
     max_likeness: float = 8.0  # nats either way
-    grey_distance: float = 0.3  # share of the even distance in black and white, where everyone looks more alike
+    grey_distance: float = 0.2  # share of the even distance in black and white, where everyone looks more alike
     full_chroma: float = 0.2  # of the palest skin in colour footage
     linkage_temper: float = 0.5  # from near 0 for average linkage to 1 for the likeliest chain of views
     linkage_growth: float = 0.5  # power of the number of views by which the evidence between two groups grows
@@ -43,11 +44,12 @@ class Tuning:
     same_picture: float = 3.0  # likeness above which two faces seen together may be two pictures of one
     same_lips: tuple[float, float] = (0.25, 2.4)  # correlation of their lips that shows it; and times √frames
     rigid: float = 0.9  # deformation that a photograph does not reach
-    min_life: tuple[float, float] = (0.4, 0.1)  # sum of the excess over it that a person shows: at least, and a look
+    min_life: tuple[float, float] = (0.7, 0.08)  # sum of the excess over it that a person shows: at least, and a look
     busy_lips: float = 0.25  # lip motion that a photograph does not reach
     min_talk: tuple[float, float] = (6, 0.2)  # frames of it that a person shows instead: at least, and a look
     doubtful_score: float = 0.7  # detector confidence that a false detection reaches
-    min_clarity: float = 3.5  # sum of the excess over it that a face shows
+    min_clarity: float = 2.0  # sum of the excess over it that a face shows
+    min_frames: int = 15  # that a person is seen for in all; a dissolve makes briefer faces
 
     # Who is who: segments
     on_screen: float = 1.7  # log odds that the speaker is the one large face in view rather than a given unseen person
@@ -60,7 +62,7 @@ class Tuning:
     segment_lips: float = 3.0  # nats for each unit of it, over the longest segment
     in_step_gain: float = 1.5  # factor on a segment's sum of synchrony, where that is positive
     out_of_step_gain: float = 0.45  # and where it is negative
-    whole_synchrony: float = 0.9  # and on the sum over a whole voice, against a voice-over
+    unsure_gain: float = 0.9  # and either way, while no face is known to be in step
     same_local_speaker: float = 0.7  # nats for two segments that the segmentation network gives to one speaker
     other_local_speaker: float = 3.0  # and against two that it does not
     local_even: float = 0.15  # its agreement at which one speaker and two are equally likely
@@ -91,12 +93,10 @@ class Tuning:
     point_shape: float = 2.0  # α of a point's gamma weight
     count_temper: float = 0.5
     count_floor: float = 0.01
-    count_prior: tuple[float, float, float] = (0.45, 0.37, 0.18)  # taken out of the network's posterior
+    count_prior: tuple[float, float, float] = (0.42, 0.46, 0.12)  # taken out of the network's posterior
     third_voice: float = -0.5  # the network never reports three, so that state shares the class of two, at this cost
     pause_frames: int = 8  # the shortest pause that the level can show
-    fade_frames: int = 3  # for which the end of a word may lie under the noise
-    dead_power: float = 1e-4  # share of the loudest power within a second that is silence
-    faint_power: float = 1e-2  # and that is silence between two people's turns
+    dead_power: float = 1e-5  # share of the loudest power within a second that is silence
     lip_temper: float = 0.35
     lip_span: int = 5  # frames over which lip motion is averaged
     lip_means: tuple[float, float] = (-2.6, -1.1)  # μ of its log, at rest and busy

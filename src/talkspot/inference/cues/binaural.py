@@ -46,5 +46,4 @@ class BinauralCue(PointCue):
             heard = np.tanh(delays(pooled, 1.0)[0] / TUNING.clear_delay)
         seen = screen.by_person(np.tanh((screen.faces.mouth[:, 0] / screen.size[0] - 0.5) / TUNING.clear_side), 0)
         wrong_side = (-heard[:, None] * segments.sum(seen[:, :-1])).clip(0) / segments.lengths.sum()
-        against = -scene.settings.left_is_left * wrong_side
-        return SegmentEvidence(match=against, in_step=against)
+        return SegmentEvidence(match=-scene.settings.left_is_left * wrong_side)

@@ -43,12 +43,12 @@ class Scene:
 class SegmentEvidence:
     """What a cue says about who is who, for I segments and K tracks. A term that it lacks is None.
 
-    `match` and `stillness` add up to the log odds that a segment is a track's, and not someone's who is unseen.
+    The first three add up to the log odds that a segment is a track's, and not someone's who is unseen.
     """
 
-    match: Array | None = None  # (I, K)
-    stillness: Array | None = None  # (I, K) the part that is void if the mouth is covered; never positive
-    in_step: Array | None = None  # (I, K) log ratio that the sound is this face's own, and not laid over it
+    match: Array | None = None  # (I, K) what holds in any case
+    framing: Array | None = None  # (I, K) what makes a face seem to be talking, as it does under a voice-over too
+    stillness: Array | None = None  # (I, K) what is void if the mouth is covered; never positive
     pairs: Array | None = None  # (I, I) log odds that two segments have one speaker
     embeddings: tuple[Embedding, Array] | None = None  # (I, D) vectors that gather by speaker
 

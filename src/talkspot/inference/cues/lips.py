@@ -44,7 +44,7 @@ class LipCue(Cue):
         read = segments.sum(weight)  # (I, K)
         excess = segments.sum(weight * (level - rest - TUNING.busy_margin)) / read.clip(1e-6)
         nats = TUNING.segment_lips * np.sqrt(read / LONGEST) * excess.clip(*TUNING.lip_excess)
-        return SegmentEvidence(match=nats.clip(0), stillness=nats.clip(max=0))
+        return SegmentEvidence(framing=nats.clip(0), stillness=nats.clip(max=0))
 
     def maximise(self, belief: Belief) -> None:
         self._estimate(self.prior + self._sums(belief, self.weight))

@@ -30,4 +30,4 @@ class ProminenceCue(Cue):
     def segment_evidence(cls, scene: Scene) -> SegmentEvidence:
         segments = scene.observations.segments
         sums = segments.sum(cls(scene).log_odds[:, :-1])
-        return SegmentEvidence(match=sums / np.sqrt(LONGEST * segments.lengths)[:, None])
+        return SegmentEvidence(framing=sums / np.sqrt(LONGEST * segments.lengths)[:, None])

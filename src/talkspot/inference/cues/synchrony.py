@@ -20,7 +20,8 @@ class SynchronyCue(Cue):
 
     @classmethod
     def segment_evidence(cls, scene: Scene) -> SegmentEvidence:
-        """A real speaker's lips are often too hard to read, so one segment out of step says little. Many say more."""
+        """Lips are often too hard to read, so once some are known to be in step, a segment that is not says little."""
         sums = scene.observations.segments.sum(cls(scene).log_ratio[:, :-1])
-        match = sums * np.where(sums > 0, TUNING.in_step_gain, TUNING.out_of_step_gain)
-        return SegmentEvidence(match=match, in_step=TUNING.whole_synchrony * sums)
+        if scene.synchrony.offsets is None:
+            return SegmentEvidence(match=TUNING.unsure_gain * sums)
+        return SegmentEvidence(match=sums * np.where(sums > 0, TUNING.in_step_gain, TUNING.out_of_step_gain))
