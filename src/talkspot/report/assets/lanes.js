@@ -13,6 +13,7 @@ function hatching(pen, colour) {
 
 function paintLanes(canvas, view) {
   const { clientWidth: width, clientHeight: height } = canvas;
+  if (!width || !height) return; // as while the page is being laid out anew
   const density = Math.min(devicePixelRatio, 16000 / height); // browsers limit a canvas's size
   Object.assign(canvas, { width: Math.round(width * density), height: Math.round(height * density) });
   const pen = canvas.getContext("2d");
