@@ -2,15 +2,15 @@
 
     python -m benchmarks.transcribe [MODEL...]
 
-Both run on one thread in 8 bits, with word times and the language detected, and load their model once. Plain
-faster-whisper runs with its default of five beams, and greedily. Analyses are kept in out/wild; delete it for new ones.
+Both run on one thread in 8 bits, with word times and the language detected. talkspot loads the model for each clip, and
+plain faster-whisper once. That runs with its default of five beams, and greedily.
+Analyses are kept in out/wild; delete it for new ones.
 """
 
 import re
 import sys
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,10 +21,8 @@ import talkspot
 from support import suite
 from talkspot.models.whisper import model_folder
 from talkspot.pipeline.threads import single_threaded_libraries
-from talkspot.pipeline.transcribe import recognised
 from talkspot.progress import silent
 from talkspot.transcript import attributed
-from talkspot.transcript.recogniser import Recogniser
 
 CLIPS = sorted(path.parent for path in (suite.BENCH / "wild").glob("*/lines.txt"))
 RESULTS = Path("out/wild")
@@ -71,16 +69,15 @@ def analysed(clip):
 
 
 def mostly_silence(path):
-    """Four clips, each followed by twice its length of faint noise."""
-    noise, sounds = np.random.default_rng(0), [decode_audio(str(clip / "video.mp4")) for clip in CLIPS[:4]]
+    """Three clips, each followed by twice its length of faint noise."""
+    noise, sounds = np.random.default_rng(0), [decode_audio(str(clip / "video.mp4")) for clip in CLIPS[:3]]
     parts = [part for sound in sounds for part in (sound, noise.normal(0, 3e-4, 2 * len(sound)))]
     soundfile.write(path, np.concatenate(parts), 16_000)
     return talkspot.analyze(path)
 
 
 def ours(model, results):
-    recogniser = Recogniser(model, None, None, 1, silent)
-    return [recognised(replace(result, words=()), recogniser, silent) for result in results]
+    return [talkspot.transcribe(result, model=model, threads=1) for result in results]
 
 
 def plain(model, results, beams):
@@ -105,8 +102,9 @@ def rows(model, clips, sparse):
     shares = (f"{share:.1%}" for share in misplaced(results))
     yield [model, "talkspot", f"{rate:.1%}", cost(seconds, clips), cost(on_sparse, sparse), *shares]
     for name, beams in (("plain, greedy", 1), ("plain", 5)):
-        (texts, seconds), (_, on_sparse) = timed(plain, model, clips, beams), timed(plain, model, sparse, beams)
-        yield [model, name, f"{error_rate(texts):.1%}", cost(seconds, clips), cost(on_sparse, sparse), "", ""]
+        texts, seconds = timed(plain, model, clips, beams)
+        on_silence = cost(timed(plain, model, sparse, 1)[1], sparse) if beams == 1 else ""  # beams only take longer
+        yield [model, name, f"{error_rate(texts):.1%}", cost(seconds, clips), on_silence, "", ""]
 
 
 def main(models):

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -76,7 +77,11 @@ def test_passages_hold_all_speech_once_and_little_else():
     turns = [(10, 80), (81, 82), *((start, start + 2) for start in range(100, 290, 10))]
     result = builders.result(builders.person("P1", turns, present=(0, 300)))
     ramp = np.arange(300 * 16_000, dtype=np.float32)[None]
-    found = list(passages(result, (Samples(at, ramp[:, at : at + 7001]) for at in range(0, ramp.size, 7001))))
+    found = list(
+        passages(
+            result.turns, result.frames, (Samples(at, ramp[:, at : at + 7001]) for at in range(0, ramp.size, 7001))
+        )
+    )
     frames = np.concatenate([passage.frames for passage in found])
     assert (
         (np.diff(frames) > 0).all() and result.speaking[0, frames].round().sum() == 109 * 25 and len(frames) < 140 * 25
@@ -84,6 +89,22 @@ def test_passages_hold_all_speech_once_and_little_else():
     for passage in found:
         assert len(passage.samples) <= 30 * 16_000
         assert np.corrcoef(passage.samples[::640], passage.frames)[0, 1] > 1 - 1e-9
+
+
+def test_a_short_gap_is_heard_only_if_it_is_loud():
+    result = builders.result(builders.person("P1", [(0, 1), (4, 5), (8, 9)]))
+    sound = np.random.default_rng(0).normal(size=(1, 160_000)).astype(np.float32)
+    sound[:, 5 * 16_000 : 8 * 16_000] *= 0.01
+    (passage,) = passages(result.turns, result.frames, [Samples(0, sound)])
+    assert 2.5 * 25 // 1 in passage.frames and 6.5 * 25 // 1 not in passage.frames
+
+
+def test_two_who_speak_at_once_each_get_their_own_line(demo_result):
+    frames = range(265, 400)
+    part = replace(demo_result, frames=frames, people=tuple(person.over(frames) for person in demo_result.people))
+    result = talkspot.transcribe(part, model="tiny", language="en", threads=1)
+    first, second = (" ".join(u.text for u in attributed(result) if u.speaker == name) for name in ("P1", "P2"))
+    assert "same time" in first and "like this" in second and "like this" not in first
 
 
 def test_a_transcript_of_the_users_own_is_stored(folder, tmp_path):

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -17,9 +18,13 @@ from talkspot.result import Result, Transcription, Word, load, locate_source
 from talkspot.result.earlier import is_same_sound
 from talkspot.result.folder import check_destination
 from talkspot.transcript.convert import to_words
-from talkspot.transcript.passages import passages, worth_hearing
+from talkspot.transcript.layers import layered_sound, turn_layers
+from talkspot.transcript.passages import passages
 from talkspot.transcript.read import read_transcript
 from talkspot.transcript.recogniser import Recogniser
+from talkspot.transcript.utterances import sentences
+
+SPATIAL_CUES = ("signature", "binaural")
 
 
 def transcribe(
@@ -60,16 +65,26 @@ def transcribe(
     return with_words(result) if isinstance(result, Result) else add_words(Path(result), with_words, force)
 
 
-def recognised(result: Result, recogniser: Recogniser, progress: Progress) -> Result:
+def recognised(result: Result, recogniser: Recogniser, progress: Progress, separated: bool = True) -> Result:
+    """With `separated`, simultaneous voices are recognised apart, if the channels were found to tell people apart."""
+    separable = any(use.used for cue, use in result.cues.items() if cue in SPATIAL_CUES)
+    layers = turn_layers(result.turns) if separated and separable else dict.fromkeys(result.turns, 0)
+    count = max(layers.values(), default=-1) + 1
     start, end = result.frames.start / FRAME_RATE, result.frames.stop / FRAME_RATE
-    blocks = sound(result.source, start=start, end=end, warn=lambda told_already: None)
-    words, done, total = list[Word](), 0.0, int(worth_hearing(result).sum()) / FRAME_RATE
+    heard, done, total = list[list[Word]](), 0.0, sum(result.talk_time.values())
     progress("Transcribing", done, total)
     with threadpool_limits(1, "blas"):  # NumPy's pool would spin beside the recogniser's
-        for passage in passages(result, blocks):
-            words += recogniser.words(passage)
-            progress("Transcribing", done := done + len(passage.frames) / FRAME_RATE, total)
-    return replace(result, words=tuple(words), transcription=Transcription(recogniser.language, recogniser.name))
+        for layer in range(count):
+            turns, words = [turn for turn in result.turns if layers[turn] == layer], list[Word]()
+            blocks = sound(result.source, start=start, end=end, warn=lambda told_already: None)
+            for passage in passages(
+                turns, result.frames, layered_sound(result, blocks, layer) if count > 1 else blocks
+            ):
+                words += (replace(word, layer=layer if count > 1 else None) for word in recogniser.words(passage))
+                progress("Transcribing", done := done + passage.speech.sum() / FRAME_RATE, total)
+            heard += sentences(words)
+    in_order = chain.from_iterable(sorted(heard, key=lambda sentence: sentence[0].start))
+    return replace(result, words=tuple(in_order), transcription=Transcription(recogniser.language, recogniser.name))
 
 
 def add_words(folder: Path, with_words: Callable[[Result], Result], force: bool) -> Result:

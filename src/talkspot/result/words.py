@@ -13,6 +13,7 @@ class Word:
     attached: bool = False  # no space comes before it, as in Chinese or Thai
     first: bool = False  # it begins one of the recogniser's segments, or a subtitle's cue
     estimated: bool = False  # only its segment had times
+    layer: int | None = None  # where voices were separated, that of `transcript.layers` in which it was heard
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from talkspot.arrays import Array
+from talkspot.clock import frames_in
 from talkspot.errors import TalkspotError
 from talkspot.extras import import_extra
 from talkspot.models.sources import quieten_hub
@@ -67,7 +68,8 @@ class Recogniser:
                 start, end = passage.place(word.start, max(word.start, word.end))
                 attached = not word.word[0].isspace()
                 yield Word(start, end, word.word.strip(), round(float(word.probability), 3), attached, number == 0)
-            if segment.end > passage.speech_end - TUNING.margin / 2:  # the margin alone would be given invented words
+            # Another pass would start at this segment's end, and invent words if nothing is left to hear.
+            if passage.speech[frames_in(segment.end) :].sum() < frames_in(TUNING.least_left):
                 break
 
     def _knows(self, language: str) -> bool:

@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from talkspot.clock import FRAME_RATE
 from talkspot.result import Result
+from talkspot.transcript.layers import turn_layers
 from talkspot.transcript.read import Item, Transcript, is_timed
 
 REACH = 2.0  # seconds; a recogniser's times drift, so text in a pause goes to a turn this near
@@ -59,12 +60,18 @@ class Turns:
 
     def __init__(self, result: Result) -> None:
         self.turns = turns = result.turns
+        self.layers = turn_layers(turns)
         self.analysed = analysed_span(result)
         self.starts = [turn.start for turn in turns]
         self.latest_ends = list(accumulate((turn.end for turn in turns), max))
 
     def covers(self, start: float, end: float) -> bool:
         return not is_outside({"start": start, "end": end}, self.analysed)
+
+    def in_layer(self, start: float, end: float, layer: int | None) -> set[str]:
+        """Whose turns in that layer touch the span."""
+        touching = self.turns[bisect_left(self.latest_ends, start) : bisect_right(self.starts, end)]
+        return {turn.person for turn in touching if turn.end >= start and self.layers[turn] == layer}
 
     def near(self, start: float, end: float) -> dict[str, tuple[float, float]]:
         """For all who speak within reach: the seconds that they share with the span, and their distance from it."""

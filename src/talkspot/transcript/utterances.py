@@ -53,9 +53,13 @@ def sentences(words: Iterable[Word]) -> Iterator[list[Word]]:
     for run in _between_pauses(words, TUNING.sentence_pause):
         start = 0
         for index in range(1, len(run) + 1):
-            if index == len(run) or run[index].first or SENTENCE_END.search(run[index - 1].text):
+            if index == len(run) or _parts(run[index - 1], run[index]):
                 yield run[start:index]
                 start = index
+
+
+def _parts(before: Word, after: Word) -> bool:
+    return after.first or after.layer != before.layer or bool(SENTENCE_END.search(before.text))
 
 
 def _between_pauses(words: Iterable[Word], pause: float) -> Iterator[list[Word]]:
@@ -79,9 +83,11 @@ def _speakers(sentence: Sequence[Word], turns: Turns, before: str | None) -> lis
         best = min(total, key=total.__getitem__)
         changed = total[best] + (TUNING.change_among_estimates if word.estimated else TUNING.change)
         came_from.append({name: best if changed < total[name] else name for name in names})
+        own = turns.in_layer(word.start, word.end, word.layer)
         for name in names:
             shared, distance = near.get(name, (0.0, REACH))
             misfit = 1 - shared / max(word.end - word.start, 0.001) + distance / REACH
+            misfit += TUNING.other_layer * (name not in own)
             total[name] = round(min(total[name], changed) + misfit, 6)
     path = [min(total, key=total.__getitem__)]
     for step in came_from[:0:-1]:
