@@ -109,8 +109,11 @@ class Take:
     def __init__(self, actors, seconds, width=640):
         self.actors, self.frames = actors, seconds * FPS
         self.width, self.height = width, width * 9 // 16
-        self.tiles = [
-            [actor.listening[to_and_fro(t + 7 * n, len(actor.listening) - 1)] for t in range(self.frames)]
+        self.tiles = [  # an actor who plays several parts gets another tempo in each, or they would be one person
+            [
+                actor.listening[to_and_fro(round(t * (1 + n // 3 / 7)) + 7 * n, len(actor.listening) - 1)]
+                for t in range(self.frames)
+            ]
             for n, actor in enumerate(actors)
         ]
         self.voices, self.music = np.zeros((len(actors), self.frames * HOP)), np.zeros(self.frames * HOP)

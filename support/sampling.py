@@ -93,7 +93,14 @@ def draw(frames=1000, people=3, seed=0, speech=SPEECH, mimes=(), unseen=()):
     sound_map = SimpleNamespace(locate=lambda _: points, point_error=40.0, describe=lambda: "drawn")
     screen = FaceTable(faces, row, np.zeros(0, int), np.array([640, 360]))
     return Draw(
-        speaking, visible, moving, position, observations, screen, Synchrony(in_step, np.zeros(frames, int), (0.0, 0.0)), sound_map
+        speaking,
+        visible,
+        moving,
+        position,
+        observations,
+        screen,
+        Synchrony(in_step, np.zeros(frames, int), (0.0, 0.0)),
+        sound_map,
     )
 
 

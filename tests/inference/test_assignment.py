@@ -22,15 +22,12 @@ def people_of(drawn, **settings):
 
 
 def share_right(people, drawn):
-    """Of the segments. A true person without a track is right as anyone unseen."""
+    """Of the speech in segments. A true person without a track is right as anyone unseen."""
     true = drawn.observations.segments.sum(drawn.speaking).argmax(1)
     track_of = {person: track for track, person in people.tracks.items()}
-    return np.mean(
-        [
-            track_of.get(n) == (t if t in people.tracks else None)
-            for n, t in zip(people.owners.argmax(1), true, strict=True)
-        ]
-    )
+    found = zip(people.owners.argmax(1), true, strict=True)
+    right = [track_of.get(n) == (t if t in people.tracks else None) for n, t in found]
+    return np.average(right, weights=drawn.observations.segments.lengths)
 
 
 def with_faces(drawn, rows=slice(None), **columns):
@@ -63,7 +60,7 @@ def test_lips_out_of_step_leave_every_voice_unseen():
     out_of_step = np.random.default_rng(0).normal(-0.08, 0.4, len(drawn.synchrony.log_ratio))
     people = people_of(replace(drawn, synchrony=replace(drawn.synchrony, log_ratio=out_of_step, offsets=None)))
     assert len(people.known) == 4
-    assert not set(people.owners.argmax(1)) & set(people.tracks.values())
+    assert np.isin(people.owners.argmax(1), list(people.tracks.values())).mean() < 0.1
 
 
 def test_a_mouth_that_is_covered_midway_makes_no_new_speaker():

@@ -27,7 +27,7 @@ def random_items(seed):
     weights, x = random.uniform(0.2, 1, COUNT) * ~is_face, 2 * random.normal(size=(COUNT, DIRECTIONS))
     items.talk[:], items.dubbed[:] = weights, random.normal(size=COUNT) * ~is_face
     items.stillness[:FACES, FACES:] = -random.exponential(size=(FACES, SEGMENTS))
-    items.count_prior[:] = random.normal(size=COUNT + 1)
+    items.count_prior[:] = random.normal(size=(COUNT + 1, COUNT + 1))
     sums = weights[:, None] * x
     models = np.array([[DIRECTIONS, DIVERSITY]])
     return items._replace(grams=(sums @ sums.T)[None], weights=weights[None], models=models), x

@@ -60,7 +60,7 @@ def test_a_voice_without_a_face_keeps_its_id_beyond_the_long_window(monkeypatch)
     monkeypatch.setattr(windows, "LONG_WINDOW", frames_in(5))
     monkeypatch.setattr(analysis, "HOP", 20)
     heard = []
-    monkeypatch.setattr(analysis.Windows, "review", spy(analysis.Windows.review, heard))
+    monkeypatch.setattr(windows.FixedLag, "review", spy(windows.FixedLag.review, heard))
     turn = np.hstack([data for _, data in clip(3.2) if data.ndim == 2]).mean(0)  # one talker, then a pause
     with LiveFeed(64, 48, SAMPLE_RATE, 1, realtime=False) as feed:
         lines = feed.picture(BLANK, 0)  # the picture freezes, and the sound goes on
@@ -75,9 +75,9 @@ def test_a_voice_without_a_face_keeps_its_id_beyond_the_long_window(monkeypatch)
 
 
 def spy(review, lengths):
-    def spied(self):
-        lengths.append(len(self._history.frames))
-        return review(self)
+    def spied(self, observations, *arguments, **keywords):
+        lengths.append(len(observations))
+        return review(self, observations, *arguments, **keywords)
 
     return spied
 

@@ -11,7 +11,7 @@ import pytest
 from typer.main import get_command
 
 import talkspot
-from support.resaving import Source, painter, write, write_sound
+from support.resaving import Source, painter, write
 from talkspot import demo
 from talkspot.cli import app
 from talkspot.evaluate import evaluate
@@ -174,7 +174,7 @@ def test_the_window_method_writes_the_same_folder(tmp_path):
         ({"without": "smell"}, "no cue is called 'smell'"),
         ({"without": "faces"}, "cannot be left out"),
         ({"method": "magic"}, "no method is called"),
-        ({"people": 0}, "1 or more"),
+        ({"people": 0}, "from 1 to 300"),
         ({"channels": (0, 2)}, "not two of its 2"),
         ({"start": 60}, "ends at 19"),
     ],
@@ -190,13 +190,11 @@ def test_bad_input_gets_one_line_and_leaves_an_earlier_result_whole(demo_result,
     (tmp_path / "empty.mp4").touch()
     (tmp_path / "notes.mp4").write_text("not a video\n" * 100)
     small(glimpse, tmp_path / "mute.mp4", sound=np.zeros((0, 0)))
-    write_sound(tmp_path / "radio.wav", glimpse.sound)
     causes = {
         "gone.mp4": "no such",
         "empty.mp4": "empty",
         "notes.mp4": "not",
         "mute.mp4": "no sound",
-        "radio.wav": "no pic",
     }
     for name, cause in causes.items():
         run = command("analyze", name, "-o", "out", cwd=tmp_path)

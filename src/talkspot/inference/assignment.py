@@ -110,10 +110,7 @@ def _items(
     items.talk[speech] = segments.weights
     items.talk[:first] = [1e-9 * (key in registry.voices) for key in sight.known]
     if settings.people:
-        excess = np.arange(count + 1) + len(registry) - first - settings.people
-        items.count_prior[:] = (
-            np.where(excess > 0, TUNING.extra_person, -TUNING.missing_person * settings.whole) * excess
-        )
+        items.count_prior[:] = _count_prior(count, settings, registry, sight.known)
 
     known = registry.statistics([[key] for key in sight.known])
     models = [SpeakerModel(*said.embeddings, segments, known) for said in evidence if said.embeddings]
@@ -126,11 +123,19 @@ def _items(
     return items._replace(grams=grams, weights=weights, models=shapes)
 
 
+def _count_prior(items: int, settings: Settings, registry: SpeakerRegistry, known: list[int]) -> Array:
+    """`--people` caps the speakers. On the rest it only leans, since a count often misses a bystander."""
+    counts = np.arange(items + 1) - (settings.people or 0)
+    people, speakers = (counts + len(everyone - set(known)) for everyone in (registry.keys(), registry.voices.keys()))
+    leaning = TUNING.extra_person * people.clip(0) + TUNING.missing_person * (-people).clip(0) * settings.whole
+    return leaning[:, None] + TUNING.extra_speaker * speakers.clip(0)
+
+
 def _stay(segments: Segments, cuts: Array) -> Array:
     """(I, I) log odds that a segment has the speaker of the one before."""
     ends, starts = segments.spans[:-1, 1], segments.spans[1:, 0]
     at_cut = cuts.searchsorted(starts, "right") > cuts.searchsorted(ends)
-    stay = TUNING.stay * np.exp((ends - starts) / TUNING.stay_frames) * np.where(at_cut, TUNING.stay_at_cut, 1)
+    stay = TUNING.stay * np.exp((ends - starts) / TUNING.stay_frames) * ~at_cut
     return (np.diag(stay, 1) + np.diag(stay, -1))[: len(segments), : len(segments)]
 
 

@@ -104,10 +104,7 @@ class Gallery:
         np.fill_diagonal(items.pairs, 0)
         labels = cluster(items, [np.arange(len(everyone))], branches(likeness + links))
 
-        signs, liveness = dict.fromkeys(labels.tolist(), Liveness()), self._liveness(sightings)
-        for track, label in zip(tracks, labels[first:].tolist(), strict=True):
-            signs[label] += liveness[track]
-        kept = np.array([self.trusting or n in labels[:first] or signs[n].of_a_person for n in labels.tolist()], bool)
+        kept = np.isin(labels, [*labels[:first], *self._living(sightings, tracks, labels[first:])])
         tracks, both = [track for track, alive in zip(tracks, kept[first:], strict=True) if alive], np.ix_(kept, kept)
         return Sight(known, tracks, has_face[kept], likeness[both], links[both], labels[kept])
 
@@ -145,6 +142,15 @@ class Gallery:
             for other in dropped.apart.intersection(self.faces):
                 self.faces[other] = replace(self.faces[other], apart=self.faces[other].apart - {drop} | {keep})
         self.tracks |= {track: (keep, signs) for track, (number, signs) in self.tracks.items() if number == drop}
+
+    def _living(self, sightings: Sightings, tracks: list[int], labels: Array) -> list[int]:
+        """The labels whose tracks, taken together, show a person."""
+        faces, liveness = sightings.faces, self._liveness(sightings)
+        signs, showing = dict.fromkeys(labels.tolist(), Liveness()), set(faces.track[faces.frame == faces.frame[-1:]])
+        for track, label in zip(tracks, labels.tolist(), strict=True):
+            signs[label] += liveness[track]
+        going_on = {label for track, label in zip(tracks, labels.tolist(), strict=True) if track in showing}
+        return [label for label, sums in signs.items() if self.trusting or sums.of_a_person(label not in going_on)]
 
     def _known_views(self, number: int) -> list[View]:
         return list(self.faces.get(number, Face()).views.values())

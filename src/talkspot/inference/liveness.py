@@ -34,8 +34,8 @@ class Liveness:
     def __add__(self, other: "Liveness") -> "Liveness":
         return Liveness(*map(add, astuple(self), astuple(other)))
 
-    @property
-    def of_a_person(self) -> bool:
+    def of_a_person(self, ended: bool) -> bool:
+        """A face that has not `ended` may yet be seen for long enough."""
         needed_life, needed_talk = (least + each * self.looks for least, each in (TUNING.min_life, TUNING.min_talk))
-        is_face = self.frames >= TUNING.min_frames and self.clarity > TUNING.min_clarity
+        is_face = (self.frames >= TUNING.min_frames or not ended) and self.clarity > TUNING.min_clarity
         return is_face and (self.life > needed_life or self.talk > needed_talk)

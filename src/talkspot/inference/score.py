@@ -48,7 +48,7 @@ class Items(NamedTuple):
     grams: Array  # (M, A, A) inner products of w x, for each speaker model
     weights: Array  # (M, A) w
     models: Array  # (M, 2) the number of directions, and φ
-    count_prior: Array  # (A + 1,) by the number of people
+    count_prior: Array  # (A + 1, A + 1) by the numbers of people and of speakers
     priors: Priors
 
     @classmethod
@@ -57,7 +57,7 @@ class Items(NamedTuple):
         n = len(known)
         priors = Priors(float(new_voice), *(float(getattr(TUNING, name)) for name in Priors._fields[1:]))
         sound = np.zeros((n, n)), np.zeros(n), np.zeros((0, n, n)), np.zeros((0, n)), np.zeros((0, 2))
-        return cls(known, has_face, np.zeros(n), pairs, likeness, *sound, np.zeros(n + 1), priors)
+        return cls(known, has_face, np.zeros(n), pairs, likeness, *sound, np.zeros((n + 1, n + 1)), priors)
 
 
 @kernel
@@ -131,13 +131,14 @@ def _linkage(likeness: Array, faces: Array, temper: float, growth: float) -> flo
 @kernel
 def score(items: Items, labels: Array) -> float:
     """Of `labels` (A,), which give each item a person from 0 to A − 1."""
-    total, people, members = 0.0, 0, np.empty(len(labels), np.int64)
+    total, people, speakers, members = 0.0, 0, 0, np.empty(len(labels), np.int64)
     for person in range(len(labels)):
         size = _gather(labels, person, members)
         if size:
             total += person_score(items, members[:size])
             people += 1
-    return total + items.count_prior[people]
+            speakers += _talks(items, members[:size])
+    return total + items.count_prior[people, speakers]
 
 
 @kernel
@@ -154,17 +155,29 @@ def move_scores(items: Items, labels: Array, group: Array) -> Array:
         if group[a]:
             members[moved], own = a, labels[a]
             moved += 1
-    people, free = 0, -1
+    people, speakers, free, silent = 0, 0, -1, np.ones(count, np.int64)
     for person in range(count):
         size = _gather(others, person, members[moved:])
         if size:
             with_group, without = members[: moved + size], members[moved : moved + size]
             scores[person] = person_score(items, with_group) - person_score(items, without)
-            people += 1
+            silent[person] -= _talks(items, without)
+            people, speakers = people + 1, speakers + 1 - silent[person]
         elif free < 0 or person == own:
             free = person
-    scores[free] = person_score(items, members[:moved]) + items.count_prior[people + 1] - items.count_prior[people]
+    scores[free], talks = person_score(items, members[:moved]), _talks(items, members[:moved])
+    for person in range(count):
+        if scores[person] > -np.inf:
+            scores[person] += items.count_prior[people + (person == free), speakers + talks * silent[person]]
     return scores
+
+
+@kernel
+def _talks(items: Items, members: Array) -> int:
+    talk = 0.0
+    for a in members:
+        talk += items.talk[a]
+    return int(talk > 0)
 
 
 @kernel

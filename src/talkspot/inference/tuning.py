@@ -22,11 +22,11 @@ class Tuning:
     covered_mouth: float = -8.0  # log odds that a track's lips are hidden, so that their stillness says nothing
     voice_over: float = -3.0  # that an unseen voice is laid over the picture, so that its framing says nothing
     dubbing: float = 0.0  # the same where no face is in step with the sound
-    extra_person: float = -4.0  # for each person beyond `--people`
-    missing_person: float = -7.0  # and for each person short of it
-    stay: float = 2.0  # that a segment has the speaker of one that it follows without a pause
+    extra_speaker: float = -100.0  # for each speaker beyond `--people`
+    extra_person: float = -2.0  # for each person beyond it
+    missing_person: float = -4.0  # and for each person short of it
+    stay: float = 2.0  # that a segment has the speaker of one that it follows without a pause or a cut
     stay_frames: float = 10.0  # the pause over which that fades
-    stay_at_cut: float = 0.0  # the share of it that is left across a cut
     max_known_weight: float = 6.0  # segments that a remembered voice counts as, since voices change
 
     # Who is who: sight
@@ -36,7 +36,7 @@ class Tuning:
     even_geometry: float = 0.035  # the same two for the shape of the face
     geometry_weight: float = 0.4
     max_likeness: float = 8.0  # nats either way
-    grey_distance: float = 0.2  # share of the even distance in black and white, where everyone looks more alike
+    grey_distance: float = 0.15  # share of the even distance in black and white, where everyone looks more alike
     full_chroma: float = 0.2  # of the palest skin in colour footage
     linkage_temper: float = 0.5  # from near 0 for average linkage to 1 for the likeliest chain of views
     linkage_growth: float = 0.5  # power of the number of views by which the evidence between two groups grows
@@ -96,7 +96,8 @@ class Tuning:
     count_prior: tuple[float, float, float] = (0.42, 0.46, 0.12)  # taken out of the network's posterior
     third_voice: float = -0.5  # the network never reports three, so that state shares the class of two, at this cost
     pause_frames: int = 8  # the shortest pause that the level can show
-    dead_power: float = 1e-5  # share of the loudest power within a second that is silence
+    dead_power: float = 1e-4  # share of the loudest power within a second that is silence
+    dead_odds: float = -2.0  # log odds that it adds for speech
     lip_temper: float = 0.35
     lip_span: int = 5  # frames over which lip motion is averaged
     lip_means: tuple[float, float] = (-2.6, -1.1)  # μ of its log, at rest and busy

@@ -42,8 +42,8 @@ def log_ratios(views: Sequence[View], others: Sequence[View]) -> Array:
     (a, shape_a, chroma_a, looks_a), (b, shape_b, chroma_b, looks_b) = (_columns(side) for side in (views, others))
     distance = 1 - a @ b.transpose(0, 2, 1)  # (parts, V, W)
     colourful = np.minimum(np.maximum.outer(chroma_a, chroma_b) / TUNING.full_chroma, 1)
-    even = TUNING.even_distance * (TUNING.grey_distance + (1 - TUNING.grey_distance) * colourful)
-    even += TUNING.brief_view * np.add.outer(1 / looks_a, 1 / looks_b)  # few looks make a noisy view
+    even = TUNING.even_distance + TUNING.brief_view * np.add.outer(1 / looks_a, 1 / looks_b)  # few looks are noisy
+    even *= TUNING.grey_distance + (1 - TUNING.grey_distance) * colourful
     in_view = a.sum(2)[:, :, None] * b.sum(2)[:, None] > 0
     colours = TUNING.part_weight * np.sum((logit(even) - logit(distance.clip(0.003, 0.97))) * in_view, axis=0)
     apart = np.linalg.norm(shape_a[:, None] - shape_b, axis=2)

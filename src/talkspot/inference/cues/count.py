@@ -17,8 +17,8 @@ class CountCue(Cue):
         power = scene.observations.mels.sum((1, 2))
         for start, stop in runs(power < TUNING.dead_power * moving_max(power, 2 * FRAME_RATE + 1)):
             if stop - start >= TUNING.pause_frames:  # the network can take dead silence for speech
-                count[start:stop] = [1, 0, 0]
-        log_ratio = np.log((count + TUNING.count_floor) / TUNING.count_prior)  # (T, 3)
+                count[start:stop, 1:] *= np.exp(TUNING.dead_odds)
+        log_ratio = np.log((count / count.sum(1, keepdims=True) + TUNING.count_floor) / TUNING.count_prior)  # (T, 3)
         self.joint = TUNING.count_temper * (log_ratio[:, sizes.clip(max=2)] + TUNING.third_voice * (sizes > 2))
 
     def messages(self) -> Messages:
