@@ -4,6 +4,7 @@ The crop is planned twice for each scene of the plain family: from talkspot's ow
 """
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import av
@@ -12,11 +13,14 @@ import numpy as np
 import talkspot
 from support import suite
 from support.builders import from_truth
+from support.looping import looped
 from support.processes import cpu_seconds
+from talkspot.media.decode import pictures
 from talkspot.media.encode import BITS_PER_CHANNEL, X264_OPTIONS
 from talkspot.media.probe import probe
 from talkspot.render import render
 from talkspot.render.crop_path import crop_path
+from talkspot.render.tiles import Tiles
 
 
 def transcode(video, output):
@@ -39,8 +43,27 @@ def speed(scene, output):
     video = suite.video(scene)
     result = from_truth(suite.SUITE / scene / "truth.csv", probe(video))
     plain = cpu_seconds(transcode, video, output)
-    marked, vertical = (cpu_seconds(render, result, output, aspect=aspect) for aspect in (None, (9, 16)))
+    marked, vertical = (cpu_seconds(render, result, output, aspect=aspect, force=True) for aspect in (None, (9, 16)))
     return f"| {scene} | {plain / result.duration:.2f} | {marked / plain:.2f} | {vertical / plain:.2f} |"
+
+
+def part_of_an_hour(folder):
+    """The CPU time of 30 s from the end of an hour, over that of a video of 30 s: marked, and vertical."""
+    scene, costs = "plain-panel-1", []
+    truth = from_truth(suite.SUITE / scene / "truth.csv")
+    period = len(truth.frames)
+    for seconds, start in ((30, 0), (3600, 3570 * 25 // period * period / 25)):
+        frames, columns = range(25 * seconds), ("box", "mouth", "speaking", "visible", "moving")
+        people = tuple(
+            replace(person, evidence={}, **{name: getattr(person, name)[np.mod(frames, period)] for name in columns})
+            for person in (person.over(truth.frames) for person in truth.people)
+        )
+        result = replace(truth, source=probe(looped(suite.video(scene), seconds, folder)), frames=frames, people=people)
+        part = {"start": start, "end": start + 30, "force": True}
+        costs.append(
+            [cpu_seconds(render, result, folder / "out.mp4", aspect=shape, **part) for shape in (None, (9, 16))]
+        )
+    return np.divide(costs[1], costs[0])
 
 
 def framing(result, truth):
@@ -48,7 +71,10 @@ def framing(result, truth):
     picture = [truth.source.width, truth.source.height] * 2
     faces = np.where(truth.speaking[..., None] >= 0.5, truth.boxes.clip(0, picture), np.nan)  # (N, T, 4)
     held = moving = 0
-    for frames, _, crops in crop_path(result, 9 / 16):
+    takes = crop_path(
+        result, 9 / 16, tiles_at=lambda frame: Tiles(next(pictures(result.source, start=frame / 25 - 0.02)))
+    )
+    for frames, _, crops, _ in takes:
         face = faces[:, frames.start : frames.stop, None]
         crop = crops[: face.shape[1]]  # (T, panes, 4)
         inside = (face[..., :2] >= crop[..., :2]) & (face[..., 2:] <= crop[..., :2] + crop[..., 2:])
@@ -67,6 +93,9 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         for name in ("plain-panel-1", "real-drama", "real-twins"):
             print(speed(name, Path(scratch) / "out.mp4"), flush=True)
+        print(
+            "\n30 s of an hour / a 30 s video: marked {:.2f}, vertical {:.2f}".format(*part_of_an_hour(Path(scratch)))
+        )
 
     print("\n| scene | whole face held | the same, given true turns and boxes | crop moves |\n|---|---|---|---|")
     counts = []

@@ -50,6 +50,16 @@ def test_a_stack_outlasts_a_moment_in_which_one_of_the_two_goes_on_alone():
     assert edit(pair([(0, 10)], [(0, 4), (5, 10)])) == [(0, "P1", "P2")]
 
 
+def test_stacked_people_keep_their_panes():
+    below = person("P3", [(0, 4), (8, 12)], present=(0, 12), box=(95, 220, 175, 320))
+    drifting = replace(below, box=below.box + np.linspace(0, 20, 300)[:, None] * (1, 0, 1, 0))
+    others = (
+        person("P1", [(0, 12)], present=(0, 12), box=LEFT),
+        person("P2", [(4, 8)], present=(0, 12), box=(9, 9, 89, 99)),
+    )
+    assert [names for _, *names in edit(result(*others, drifting))] == [["P1", "P3"], ["P1", "P2"], ["P1", "P3"]]
+
+
 def test_it_stays_put_for_an_unseen_voice():
     assert edit(pair([(8, 10)], [(0, 2)], person("P3", [(3, 7)], box=None))) == [(0, "P2"), (7.88, "P1")]
     hides = person("P1", [(0, 10)], box=LEFT, seen=[(0, 3)])
@@ -59,7 +69,7 @@ def test_it_stays_put_for_an_unseen_voice():
 def test_each_shot_is_framed_anew():
     talk = result(person("P1", [(0, 10)], seen=[(0, 4)]), person("P2", box=RIGHT, seen=[(4, 8)]), cuts=(100, 200))
     assert edit(talk) == [(0, "P1"), (4, "P2"), (8, "")]
-    assert crop_path(talk, 9 / 16)[-1].crops[0, 0].tolist() == [218.75, 0, 202.5, 360]
+    assert crop_path(talk, 9 / 16)[-1].crops[0, 0].tolist() == pytest.approx([0, -388.9, 640, 1137.8], abs=0.1)
 
 
 def test_it_holds_still_while_a_head_sways():
@@ -99,7 +109,8 @@ def test_any_conversation_is_covered_by_readable_takes_inside_the_picture(aspect
     takes = crop_path(talk, aspect)
     assert [frame for take in takes for frame in take.frames] == list(talk.frames)
     assert cuts <= {take.frames.start for take in takes}
-    for frames, names, crops in takes:
-        assert len(frames) >= 15 or frames in talk.shot_frames
+    for frames, names, crops, _ in takes:
+        assert len(frames) >= 50 or (frames in talk.shot_frames and len(names) == 1)
         assert crops.shape == (len(frames), len(names), 4)
-        assert holds(np.array([0, 0, 640, 360]), np.dstack([crops[..., :2], crops[..., :2] + crops[..., 2:]])).all()
+        corners, picture = np.dstack([crops[..., :2], crops[..., :2] + crops[..., 2:]]), np.array([0, 0, 640, 360])
+        assert (holds(crops, picture) if names == ("",) else holds(picture, corners)).all()

@@ -10,7 +10,8 @@ from typer.testing import CliRunner
 
 from support.builders import person, result
 from support.forms import FORMS, Source
-from support.resaving import RATE, painter, write
+from support.playback import listen, near, watch
+from support.resaving import RATE, painter, write, write_sound
 from support.testcard import LEAF, PATCHES, SECONDS, SKIN, SKY, card, chirps, number_on, write_card
 from talkspot import save
 from talkspot.cli import app
@@ -26,29 +27,18 @@ def video(tmp_path_factory):
     return write_card(tmp_path_factory.mktemp("card") / "card.mov")
 
 
-def pair(path, left=((0, 1.2),), right=((1.2, SECONDS),), **more):
+@pytest.fixture(scope="module")
+def longer(tmp_path_factory):
+    return write_card(tmp_path_factory.mktemp("card") / "longer.mov", 5)
+
+
+def pair(path, left=((0, 1.2),), right=((1.2, SECONDS),), seconds=SECONDS, **more):
     """A face on each of the card's two upper colours."""
     people = (
-        person("P1", left, present=(0, SECONDS), box=(30, 36, 50, 54)),
-        person("P2", right, present=(0, SECONDS), box=(110, 36, 130, 54)),
+        person("P1", left, present=(0, seconds), box=(30, 36, 50, 54)),
+        person("P2", right, present=(0, seconds), box=(110, 36, 130, 54)),
     )
     return result(*people, source=probe(path), **more)
-
-
-def watch(path):
-    with av.open(str(path)) as container:
-        return {round(frame.time, 3): frame.to_ndarray(format="bgr24") for frame in container.decode(video=0)}
-
-
-def listen(path):
-    with av.open(str(path)) as container:
-        frames = list(container.decode(audio=0))
-    assert frames[0].time == 0
-    return np.hstack([frame.to_ndarray() for frame in frames])
-
-
-def near(pixel, colour, tolerance=14):
-    return np.abs(pixel.astype(int) - colour).max() <= tolerance
 
 
 def run(*arguments):
@@ -121,25 +111,85 @@ def test_only_the_analysed_part_is_rendered(video, tmp_path):
     assert np.std(listen(tmp_path / "out.mp4")[:, 2000:40_000] - chirps(1 + np.arange(2000, 40_000) / RATE)) < 0.01
 
 
-def test_marks_change_while_a_picture_stands_still(video, tmp_path):
-    slides = write(Source(video), tmp_path / "slides.mp4", times=[0, 0.04])
-    render(pair(slides), tmp_path / "out.mp4", aspect=(9, 16))
-    frames = watch(tmp_path / "out.mp4")
-    assert near(frames[0.4][70, 48], SKIN) and near(frames[2.2][70, 48], SKY)
-
-
-def test_vertical_follows_the_speaker_and_saves_its_path(video, tmp_path):
+def test_a_part_starts_at_zero_in_picture_and_sound(video, tmp_path):
     save(pair(video), tmp_path / "result")
+    run(tmp_path / "result", "-o", tmp_path / "out.mp4", "--start", "0:01.2", "--end", "2", "--threads", "1")
+    numbers = {time: number_on(image.mean(-1)) for time, image in watch(tmp_path / "out.mp4").items()}
+    assert numbers == {round(index / 25, 3): 30 + index for index in range(20)}
+    assert np.std(listen(tmp_path / "out.mp4")[:, 2000:36_000] - chirps(1.2 + np.arange(2000, 36_000) / RATE)) < 0.01
+
+
+def test_a_part_that_starts_during_a_still_shows_that_still(longer, tmp_path):
+    slides = write(Source(longer), tmp_path / "slides.mp4", times=[0, 0.04, 0.08, 4, 4.04])
+    render(pair(slides, seconds=5), tmp_path / "out.mp4", start=3, end=4.2, marks=False)
+    numbers = {time: number_on(image.mean(-1)) for time, image in watch(tmp_path / "out.mp4").items()}
+    assert (numbers[0], numbers[0.96], numbers[1]) == (2, 2, 100)
+
+
+def test_one_persons_turns_are_joined_in_step_and_without_a_click(longer, tmp_path):
+    save(pair(longer, [(0.4, 1), (1.4, 1.8), (3.2, 4)], [(2, 3)], 5), tmp_path / "result")
+    run(tmp_path / "result", "-o", tmp_path / "out.mp4", "--person", "P1")
+    frames, heard = watch(tmp_path / "out.mp4"), listen(tmp_path / "out.mp4")
+    assert [number_on(image.mean(-1)) for image in frames.values()] == [*range(8, 47), *range(78, 102)]
+    assert np.diff(list(frames)) == pytest.approx(0.04)
+    join = round(1.56 * RATE)
+    assert np.abs(heard[:, join - 24 : join + 24]).max() < 0.02
+    assert np.std(heard[:, join + 1000 : join + 40_000] - chirps(3.12 + np.arange(1000, 40_000) / RATE)) < 0.01
+
+
+def test_size_scales_the_picture_and_fits_it_whole(video, tmp_path):
+    save(pair(video), tmp_path / "result")
+    run(tmp_path / "result", "-o", tmp_path / "out.mp4", "--size", "80x96", "--no-marks")
+    image = watch(tmp_path / "out.mp4")[1.0]
+    assert image.shape == (96, 80, 3) and image[:20].max() < 12 and image[76:].max() < 12
+    assert all(near(image[24 + y // 2, x // 2], colour) for (x, y), colour in PATCHES.items())
+
+
+def test_a_shot_with_no_face_is_fitted_whole(video, tmp_path):
+    render(result(source=probe(video), seconds=0.4), tmp_path / "out.mp4", aspect=(9, 16), size=(180, 320))
+    image = watch(tmp_path / "out.mp4")[0.2]
+    assert image.shape == (320, 180, 3) and image[:100].max() < 12
+    assert near(image[150, 4], SKIN) and near(image[150, 175], SKY)
+
+
+def test_a_crop_keeps_inside_its_tile(video, tmp_path):
+    grid = np.full((360, 640, 3), 20, np.uint8)
+    grid[10:175, 10:315], grid[10:175, 325:630], grid[185:350, 10:315], grid[185:350, 325:630] = PATCHES.values()
+    call = write(Source(video, 0.4), tmp_path / "call.mp4", size=(640, 360), paint=painter(lambda _: grid))
+    people = (
+        person("P1", present=(0, 0.4), box=(130, 60, 190, 140)),
+        person("P2", [(0, 0.4)], present=(0, 0.4), box=(240, 220, 300, 300)),
+    )
+    render(result(*people, source=probe(call)), tmp_path / "out.mp4", aspect=(9, 16), crops=tmp_path / "crops.csv")
+    assert near(watch(tmp_path / "out.mp4")[0.2], LEAF)
+    (row,) = csv.DictReader((tmp_path / "crops.csv").read_text().splitlines())
+    assert 10 < float(row["x1"]) < 240 and 300 < float(row["x2"]) < 315 and float(row["y1"]) > 185
+
+
+def test_a_recording_with_no_picture_is_refused(video, tmp_path):
+    heard = probe(write_sound(tmp_path / "talk.wav", Source(video).sound))
+    with pytest.raises(TalkspotError, match=r"talk\.wav: has no picture"):
+        render(result(source=heard, seconds=2), tmp_path / "out.mp4")
+
+
+def test_marks_change_while_a_picture_stands_still(longer, tmp_path):
+    slides = write(Source(longer), tmp_path / "slides.mp4", times=[0, 0.04])
+    render(pair(slides, [(0, 2.4)], [(2.4, 5)], 5), tmp_path / "out.mp4", aspect=(9, 16))
+    frames = watch(tmp_path / "out.mp4")
+    assert near(frames[0.4][70, 48], SKIN) and near(frames[4.2][70, 48], SKY)
+
+
+def test_vertical_follows_the_speaker_and_saves_its_path(longer, tmp_path):
+    save(pair(longer, [(0, 2.4)], [(2.4, 5)], 5), tmp_path / "result")
     run(tmp_path / "result", "-o", tmp_path / "out.mp4", "--vertical", "--crops", tmp_path / "crops.csv")
     frames = watch(tmp_path / "out.mp4")
     assert frames[0].shape == (170, 96, 3)
-    assert near(frames[1.16][70, 48], SKIN) and near(frames[1.2][70, 48], SKY)
+    assert near(frames[2.36][70, 48], SKIN) and near(frames[2.4][70, 48], SKY)
     first, second = csv.DictReader((tmp_path / "crops.csv").read_text().splitlines())
-    assert [first[key] for key in ("start", "end", "pane", "person")] == ["0.00", "1.20", "full", "P1"]
+    assert [first[key] for key in ("start", "end", "pane", "person")] == ["0.00", "2.40", "full", "P1"]
     assert float(second["x1"]) < 110 and float(second["x2"]) > 130
     top, bottom = float(first["y1"]), float(first["y2"])
-    boundary = round((56 - top) / (bottom - top) * 170)  # where the CSV says that the lower colour begins
-    assert near(frames[0][boundary - 6, 48], SKIN) and near(frames[0][boundary + 6, 48], LEAF)
+    assert 16 <= top < 36 and bottom <= 64  # the card's patch is a tile
 
 
 @pytest.mark.parametrize(("aspect", "first", "second"), [((9, 16), (36, 48), (120, 48)), ((2, 1), (40, 48), (40, 144))])
@@ -180,6 +230,18 @@ def test_a_name_that_no_font_can_draw_gives_way_to_the_id(video, tmp_path, monke
         ("-o out.mp4 --vertical --crops result/frames.csv", "would be lost"),
         ("-o out.mp4 --vertical --crops out.mp4", "a file each"),
         ("-o out.mp4 --crops crops.csv", "add --vertical"),
+        ("-o out.mp4 --start 3", "the result covers 0 s to 2.4 s"),
+        ("-o out.mp4 --start 2 --end 1", "nothing lies between"),
+        ("-o out.mp4 --person Zed", "no person is called"),
+        ("-o out.mp4 --person P2 --end 1", "does not speak"),
+        ("-o out.mp4 --size big", "such as 1080x1920"),
+        ("-o out.mp4 --size 641x360", "even sides"),
+        ("-o out.mp4 --size 640x360 --vertical", "not of the shape 9:16"),
+        ("-o out.mp4 --threads 0", "1 or more"),
+        ("-o out.mp4 --captions", "talkspot transcribe"),
+        ("-o out.mp4 --camera P1", "such as P1=ann.mp4"),
+        ("-o out.mp4 --camera P1=gone.mp4", "gone.mp4: no such file"),
+        ("-o out.mp4 --wide copy.mov", "add --camera"),
         ("-o out.webm", "should end in .mp4"),
         ("-o out.mp4 --aspect tall", "not a width and a height"),
         ("-o out.mp4 --aspect 1:0", "not between"),

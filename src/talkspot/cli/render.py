@@ -1,12 +1,14 @@
 """talkspot render"""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from talkspot.cli import options
+from talkspot.cli import editing, options
 from talkspot.cli.terminal import progress_bar
+from talkspot.cli.times import seconds
 from talkspot.errors import TalkspotError
 
 
@@ -15,22 +17,50 @@ def render(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.mp4", help="The video to write.")],
     vertical: Annotated[bool, typer.Option("--vertical", help="Reframe to 9:16, following the speaker.")] = False,
     aspect: Annotated[str | None, typer.Option(metavar="W:H", help="Reframe to another shape, such as 1:1.")] = None,
+    size: Annotated[str | None, typer.Option(metavar="WxH", help="The size in pixels, such as 1080x1920.")] = None,
+    start: Annotated[
+        float | None, typer.Option(metavar="TIME", parser=seconds, help="Where to begin, as 83.5 or 1:23.5.")
+    ] = None,
+    end: Annotated[float | None, typer.Option(metavar="TIME", parser=seconds, help="Where to stop.")] = None,
+    captions: Annotated[bool, typer.Option("--captions", help="Burn in the result's words.")] = False,
+    no_marks: Annotated[bool, typer.Option("--no-marks", help="Leave out the boxes, names and strip.")] = False,
+    person: editing.Person = None,
+    cameras: editing.Cameras = None,
+    wide: editing.Wide = None,
     crops: Annotated[Path | None, typer.Option(metavar="FILE", help="Also save the crop path as CSV.")] = None,
-    video: Annotated[Path | None, typer.Option(metavar="FILE", help="Where the video is now, if it has moved.")] = None,
+    video: editing.Video = None,
+    threads: Annotated[int | None, typer.Option(metavar="N", help="The most threads to use.")] = None,
     force: options.Force = False,
 ) -> None:
-    """Write the video with the speakers marked, or reframed to follow them."""
+    """Write the video with the speakers marked, reframed to follow them, or cut between their cameras."""
     from talkspot.render import render as write
     from talkspot.result import load
 
-    shape = _shape(aspect) if aspect is not None else (9, 16) if vertical else None
     result, notes = load(folder), list[str]()
     with progress_bar() as progress:
-        write(result, output, aspect=shape, crops=crops, video=video, force=force, progress=progress, warn=notes.append)
+        write(
+            result,
+            output,
+            aspect=_shape(aspect) if aspect is not None else (9, 16) if vertical else None,
+            size=None if size is None else _size(size),
+            start=start,
+            end=end,
+            person=person,
+            captions=captions,
+            marks=not no_marks,
+            cameras=editing.camera_files(cameras),
+            wide=wide,
+            crops=crops,
+            video=video,
+            threads=threads,
+            force=force,
+            progress=progress,
+            warn=notes.append,
+        )
     for note in dict.fromkeys(notes):
         typer.echo(f"warning: {note}", err=True)
     typer.echo(f"Wrote {output}" + (f" and {crops}" if crops else ""))
-    if result.frames.start:
+    if result.frames.start and (start, end, person) == (None, None, None):
         typer.echo(
             f"It starts {result.times[0]:g} s into the source; `export --to vtt --rendered` times subtitles for it."
         )
@@ -42,3 +72,9 @@ def _shape(aspect: str) -> tuple[float, float]:
     except ValueError:
         raise TalkspotError(f"--aspect {aspect!r} is not a width and a height such as 4:5") from None
     return width, height
+
+
+def _size(size: str) -> tuple[int, int]:
+    if not (sides := re.fullmatch(r"\s*(\d+)\s*[xX×]\s*(\d+)\s*", size)):
+        raise TalkspotError(f"--size {size!r} is not a width and a height such as 1080x1920")
+    return int(sides[1]), int(sides[2])

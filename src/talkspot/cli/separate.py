@@ -15,6 +15,7 @@ def separate(
     rank_one: Annotated[
         bool, typer.Option("--rank-one", help="Use the paper's mixing, which models no echo and does worse in a room.")
     ] = False,
+    threads: Annotated[int | None, typer.Option(metavar="N", help="The most threads to use.")] = None,
     force: options.Force = False,
 ) -> None:
     """Write a sound file for each person who speaks, and one of everything else."""
@@ -22,7 +23,9 @@ def separate(
     from talkspot.result.storage import BACKGROUND
 
     with progress_bar() as progress:
-        voices = pipeline.separate(folder, video=video, rank_one=rank_one, force=force, progress=progress)
+        voices = pipeline.separate(
+            folder, video=video, rank_one=rank_one, threads=threads, force=force, progress=progress
+        )
     if not voices:
         typer.echo("Nobody speaks, so all the sound is background.", err=True)
     for path in (*voices.values(), folder / BACKGROUND):

@@ -52,17 +52,25 @@ def _is_wide(frame: av.VideoFrame) -> bool:
     return frame.color_trc in (PQ, HLG) or frame.color_primaries == WIDE_PRIMARIES
 
 
+def output_rate(source: Recording) -> int:
+    return 44_100 if source.sample_rate == 44_100 else 48_000
+
+
 class Encoder:
     """Takes timed pictures and contiguous sound at `sample_rate`, both from time zero."""
 
-    def __init__(self, container: OutputContainer, source: Recording, size: Size, first: Picture) -> None:
+    def __init__(
+        self, container: OutputContainer, source: Recording, size: Size, first: Picture, threads: int | None
+    ) -> None:
         self._container, self._size, self._last_tick = container, size, -1
         rate = Fraction(source.frame_rate).limit_denominator(1001)
         self._ticks_per_frame = round(1 / (rate * TICK))
         self._video = container.add_stream("libx264", rate, X264_OPTIONS)
         self._video.time_base = TICK
         context, frame = self._video.codec_context, first.frame
-        context.width, context.height, context.pix_fmt, context.thread_type = *size, "yuv420p", "FRAME"
+        context.width, context.height, context.pix_fmt = *size, "yuv420p"
+        # Threads that take a frame each are faster, but run beside the caller and a look-ahead thread.
+        context.thread_type, context.thread_count = ("SLICE", threads) if threads else ("FRAME", 0)
         context.time_base, context.color_range = TICK, ColorRange.MPEG
         if _is_wide(frame):
             context.colorspace = context.color_primaries = context.color_trc = _HD
@@ -70,7 +78,7 @@ class Encoder:
             context.colorspace, context.color_primaries = frame.colorspace, frame.color_primaries
             context.color_trc = frame.color_trc
 
-        self.sample_rate = 44_100 if source.sample_rate == 44_100 else 48_000
+        self.sample_rate = output_rate(source)
         # Microphones in a file or a track each, or in a layout that players do not know, have no left and right.
         apart = len(source.audio_files) > 1 or source.joined_tracks
         self._channels = source.channels if source.channels in _LAYOUTS and not apart else 1
@@ -100,12 +108,12 @@ class Encoder:
 
 
 @contextmanager
-def encoding(path: Path, source: Recording, size: Size, first: Picture) -> Iterator[Encoder]:
+def encoding(path: Path, source: Recording, size: Size, first: Picture, threads: int | None) -> Iterator[Encoder]:
     """An encoder whose file appears at `path` only once it is complete. `first` sets how colours are tagged."""
     with replacing(path) as scratch:
         try:
             with av.open(f"file:{scratch.absolute()}", "w", "mp4", options={"movflags": "+faststart"}) as container:
-                encoder = Encoder(container, source, size, first)
+                encoder = Encoder(container, source, size, first, threads)
                 yield encoder
                 encoder.finish()
         except av.FFmpegError as error:

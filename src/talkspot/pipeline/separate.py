@@ -14,7 +14,9 @@ from threadpoolctl import threadpool_limits
 from talkspot.errors import TalkspotError
 from talkspot.media.decode import sound
 from talkspot.media.recording import Recording
+from talkspot.pipeline.options import Options
 from talkspot.pipeline.save import views
+from talkspot.pipeline.threads import StageThreads
 from talkspot.progress import Progress, silent
 from talkspot.result import Person, Result, file_name, load, locate_source
 from talkspot.result.earlier import Earlier
@@ -33,6 +35,7 @@ def separate(
     *,
     video: Path | str | None = None,
     rank_one: bool = False,
+    threads: int | None = None,
     force: bool = False,
     progress: Progress = silent,
 ) -> dict[str, Path]:
@@ -45,9 +48,11 @@ def separate(
         folder: Where to write them.
         video: The new place of a source that has moved.
         rank_one: Use the paper's mixing, which models no echo.
+        threads: The most threads to use. One fits the model, and a second decodes the sound.
         force: Replace files that were changed, or that talkspot did not write for this recording.
         progress: Called with the stage's name, how much of it is done, and its total.
     """
+    threads = Options(threads=threads).thread_count
     if not isinstance(result, Result):
         folder = folder or result
     elif folder is None:
@@ -62,11 +67,11 @@ def separate(
                 earlier.check_source(source)
             record = earlier.record(views) if earlier.outline.source.fingerprint == source.fingerprint else None
         outputs = Outputs.of(result, source.path, *source.audio_files, force=force, record=record)
-        return _separate(result, source, folder, outputs, rank_one, progress)
+        return _separate(result, source, folder, outputs, rank_one, threads, progress)
 
 
 def _separate(
-    result: Result, source: Recording, folder: Path, outputs: Outputs, rank_one: bool, progress: Progress
+    result: Result, source: Recording, folder: Path, outputs: Outputs, rank_one: bool, threads: int, progress: Progress
 ) -> dict[str, Path]:
     speakers = [person for person in result.people if person.talk_time > 0]
     voices = {person.name: folder / VOICES / f"{file_name(person)}.wav" for person in speakers}
@@ -80,9 +85,9 @@ def _separate(
     chunks = (block.data for block in sound(source, rate=source.sample_rate, warn=lambda told_already: None))
     talkers = [_talker(person, result) for person in speakers]
     # The matrix products are small, and more threads would only spin.
-    with threadpool_limits(1), _writing(paths, outputs, source, length) as files:
+    with threadpool_limits(1), StageThreads(threads) as stages, _writing(paths, outputs, source, length) as files:
         progress("Separating", 0, length)
-        for track, samples in separate_tracks(chunks, source.sample_rate, talkers, rank_one=rank_one):
+        for track, samples in separate_tracks(stages.ahead(chunks), source.sample_rate, talkers, rank_one=rank_one):
             files[track].write(samples.T)
             progress("Separating", files[-1].frames, length)
     return voices

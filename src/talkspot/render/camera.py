@@ -8,47 +8,58 @@ from talkspot.arrays import Array
 from talkspot.render.tuning import TUNING
 
 
-def widest(picture: Array, aspect: float) -> Array:
-    """(4,) the largest crop of this shape, in the middle of a picture of size (2,)."""
-    size = np.array([aspect, 1.0]) * min(picture[0] / aspect, picture[1])
+def whole(picture: Array, aspect: float) -> Array:
+    """(4,) the smallest crop of this shape that holds all of a picture of size (2,), which lies in its middle."""
+    size = np.array([aspect, 1.0]) * max(picture[0] / aspect, picture[1])
     return np.concatenate([(picture - size) / 2, size])
 
 
-def follow(boxes: Array, picture: Array, pane: Array, earlier: Sequence[Array]) -> Array:
+def follow(boxes: Array, picture: Array, tile: Array, pane: Array, earlier: Sequence[Array]) -> Array:
     """(T, 4) crops of one size that hold the (T, 4) face. They stand still for as long as they can.
 
+    They keep inside `tile` (x1, y1, x2, y2), unless the face is too large for that or the tile too small.
     `pane` is the (2,) size that they will be scaled to, in an output whose short side is the picture's.
     An `earlier` crop is used again if it suits, since returning to a slightly different framing looks like a mistake.
-    A face too large for any crop inside the picture gets one that reaches beyond it.
     """
-    near, far = boxes[:, :2].clip(0, picture), boxes[:, 2:].clip(0, picture)
+    origin, extent = np.array([*tile[:2], 0, 0]), tile[2:] - tile[:2]
+    near, far = (boxes[:, :2] - tile[:2]).clip(0, extent), (boxes[:, 2:] - tile[:2]).clip(0, extent)
     face, centre = far - near, (near + far) / 2
-    aspect = pane[0] / pane[1]
-    shape, largest = np.array([aspect, 1.0]), widest(picture, aspect)[3]
+    shape = np.array([pane[0] / pane[1], 1.0])
     for crop in earlier:
-        if np.isclose(crop[2] / crop[3], aspect) and _suits(crop, near, far, picture):
+        if np.isclose(crop[2] / crop[3], shape[0]) and _suits(crop - origin, near, far, extent):
             return np.tile(crop, (len(boxes), 1))
 
     covered = (far.max(0) - near.min(0) + 2 * TUNING.margin * face.max(0)) / shape
     zoom = min(TUNING.max_zoom, TUNING.face_height * picture.min() / max(1, np.median(face[:, 1])))
+    roomy = max(pane[1] / TUNING.max_tile_zoom, *((1 + 2 * TUNING.margin) * np.median(face, axis=0) / shape))
+    largest = min(max((extent / shape).min(), roomy), (picture / shape).min())
     height = min(max(pane[1] / zoom, *covered), largest)
     size = shape * max(height, *(np.quantile(face, 0.98, axis=0) / shape))
+    return origin + steady(near, far, centre - TUNING.face_place * size, size, extent)
+
+
+def steady(near: Array, far: Array, ideal: Array, size: Array, extent: Array) -> Array:
+    """(T, 4) crops of this size that hold a face with the (T, 2) corners `near` and `far`, and move little.
+
+    Their corner stays near `ideal` (T, 2), and they stay within an area of size `extent` or else about its middle.
+    """
+    face = far - near
     margin = np.minimum(TUNING.margin * face, (size - face) / 4)
-    corner = np.empty_like(centre)
-    for axis, room in enumerate(picture - size):
+    corner = np.empty(ideal.shape)
+    for axis, room in enumerate(extent - size):
         inside = (0, room) if room >= 0 else (room / 2, room / 2)
         first, last, clear = far[:, axis] - size[axis], near[:, axis], margin[:, axis]  # the face is whole between them
-        ideal = centre[:, axis] - TUNING.face_place[axis] * size[axis]
-        path = _eased(_holds(ideal.clip(*inside), (first + clear).clip(*inside), (last - clear).clip(*inside)))
+        path = _eased(_holds(*(place.clip(*inside) for place in (ideal[:, axis], first + clear, last - clear))))
         corner[:, axis] = path.clip(np.minimum(first, last), np.maximum(first, last)).clip(*inside)
-    return np.column_stack([corner, np.tile(size, (len(boxes), 1))])
+    return np.column_stack([corner, np.tile(size, (len(corner), 1))])
 
 
-def _suits(crop: Array, near: Array, far: Array, picture: Array) -> bool:
+def _suits(crop: Array, near: Array, far: Array, extent: Array) -> bool:
     corner, size, margin = crop[:2], crop[2:], TUNING.margin * (far - near)
-    whole = np.all((near - margin).clip(0) >= corner) and np.all((far + margin).clip(0, picture) <= corner + size)
-    ideal = (np.median(near + far, axis=0) / 2 - size * TUNING.face_place).clip(0, np.maximum(picture - size, 0))
-    return bool(whole and np.all(np.abs(ideal - corner) <= TUNING.reuse_offset * size))
+    holds = np.all((near - margin).clip(0) >= corner) and np.all((far + margin).clip(0, extent) <= corner + size)
+    inside = np.all(corner >= -1e-6) and np.all(corner + size <= extent + 1e-6)
+    ideal = (np.median(near + far, axis=0) / 2 - size * TUNING.face_place).clip(0, np.maximum(extent - size, 0))
+    return bool(holds and inside and np.all(np.abs(ideal - corner) <= TUNING.reuse_offset * size))
 
 
 def _holds(ideal: Array, low: Array, high: Array) -> Array:

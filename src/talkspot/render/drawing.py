@@ -13,6 +13,8 @@ from talkspot.media.encode import Planes
 SCALES = (1, 2, 2)  # pixels to a sample in each plane
 BLACK = (16, 128, 128)
 
+Pane = tuple[int, int, int, int]  # left, top, right and bottom in the output, all even
+
 
 def even(length: float) -> int:
     """Places and sizes are even, so that they fall on whole colour samples."""
@@ -44,6 +46,36 @@ def outline(planes: Planes, left: int, top: int, right: int, bottom: int, colour
     fill(planes, left - thickness, bottom, right + thickness, bottom + thickness, colour)
     fill(planes, left - thickness, top, left, bottom, colour)
     fill(planes, right, top, right + thickness, bottom, colour)
+
+
+def cut_out(picture: Planes, crop: Array, out: Planes, pane: Pane, tile: Array | None = None) -> None:
+    """Scale a crop (x, y, width, height), which may lie between pixels, to fill the pane.
+
+    What lies outside the picture, or outside `tile` (x1, y1, x2, y2), is black.
+    """
+    rows, columns = picture[0].shape
+    tile = np.array([0, 0, columns, rows]) if tile is None else tile
+    left, top, right, bottom = (even(edge) for edge in to_pane(tile, crop, pane).tolist())
+    if (left, top, right, bottom) != pane:
+        fill(out, *pane, "black")
+    across, down = crop[2] / (pane[2] - pane[0]), crop[3] / (pane[3] - pane[1])
+    x, y = crop[0] + (left - pane[0]) * across, crop[1] + (top - pane[1]) * down
+    for source, plane, scale in zip(picture, out, SCALES, strict=True):
+        target = plane[top // scale : bottom // scale, left // scale : right // scale]
+        place = np.array([[across, 0, x / scale + across / 2], [0, down, y / scale + down / 2]])
+        while place[0, 0] > 1.5 and min(source.shape) > 1:  # bilinear sampling alone would skip pixels
+            halved = cv2.resize(source, (source.shape[1] // 2, source.shape[0] // 2))
+            source, place = halved, place * np.divide(halved.shape, source.shape)[::-1, None]
+        place[:, 2] -= 0.5
+        if target.size:
+            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+            cv2.warpAffine(source, place, target.shape[::-1], target, flags, cv2.BORDER_REPLICATE)
+
+
+def to_pane(boxes: Array, crop: Array, pane: Pane) -> Array:
+    """(..., 4) boxes in the source as they appear when a crop fills the pane, cut off at its edges."""
+    near, far = np.tile(pane[:2], 2), np.tile(pane[2:], 2)
+    return (near + (boxes - np.tile(crop[:2], 2)) * (far - near) / np.tile(crop[2:], 2)).clip(near, far)
 
 
 class Sprite:

@@ -1,8 +1,10 @@
-"""Finding a font that has a name's letters."""
+"""Finding fonts that have a text's letters."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from PIL import ImageFont
@@ -20,10 +22,43 @@ _FONT_FOLDERS = (
 _NO_LETTER = "\U0010fffd"  # every font draws its sign for a missing letter
 
 
-def font_for(text: str) -> FreeTypeFont | None:
-    """Pillow's own font if it has these letters, which it does for little beyond ASCII; else an installed one."""
+class Typesetter:
+    """Fonts for running text in any mixture of scripts. It keeps to those that it has used, where it can."""
+
+    def __init__(self, sample: str) -> None:
+        """One font is chosen for the Latin letters of `sample`, so that accents do not change the typeface."""
+        latin = "".join(letter for letter in set(sample) if letter < "\u0250" or "\u1e00" <= letter <= "\u2027")
+        self._used = [font_for(latin) or plain_font()]
+        self.missing: set[str] = set()  # letters that no font has
+
+    def runs(self, word: str) -> list[tuple[str, FreeTypeFont]]:
+        """The word in one font if any has it all, and else in pieces."""
+        if font := self._font(word):
+            return [(word, font)]
+        fonts = [self._font(letter) or self._used[0] for letter in word]
+        pieces = groupby(zip(word, fonts, strict=True), itemgetter(1))
+        return [("".join(letter for letter, _ in piece), font) for font, piece in pieces]
+
+    def _font(self, text: str) -> FreeTypeFont | None:
+        font = font_for(text, self._used)
+        if not font and self.missing.isdisjoint(text):
+            if font := font_for(text):
+                self._used.append(font)
+            elif len(text) == 1:
+                self.missing.add(text)
+        return font
+
+
+def plain_font() -> FreeTypeFont:
+    font = font_for("")
+    assert font, "Pillow's wheels hold a font"
+    return font
+
+
+def font_for(text: str, among: Iterable[FreeTypeFont] = ()) -> FreeTypeFont | None:
+    """The first font that has these letters: by default Pillow's own, with little beyond ASCII, or an installed one."""
     letters = {letter for letter in text if letter.isprintable() and not letter.isspace()}
-    for font in _fonts():
+    for font in among or _fonts():
         with suppress(OSError):  # a font that cannot be drawn is passed over
             missing = _shape(font, _NO_LETTER)
             if all(_shape(font, letter) != missing for letter in letters):

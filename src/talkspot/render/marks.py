@@ -8,11 +8,13 @@ import numpy as np
 from PIL import Image, ImageDraw
 from PIL.ImageFont import FreeTypeFont
 
-from talkspot.arrays import runs
+from talkspot.arrays import Array, runs
 from talkspot.clock import frames_in
 from talkspot.media.encode import Planes
-from talkspot.render.drawing import Sprite, even, fill, outline
-from talkspot.render.lettering import font_for
+from talkspot.media.picture import Size
+from talkspot.render.camera import whole
+from talkspot.render.drawing import Sprite, cut_out, even, fill, outline, to_pane
+from talkspot.render.lettering import font_for, plain_font
 from talkspot.result import Person, Result
 from talkspot.result.colours import colour, ink
 from talkspot.speaking import THRESHOLD
@@ -22,13 +24,39 @@ _MOST_LANES = 6
 _SHADE = "#101216c8"
 
 
-class Marker:
-    def __init__(self, result: Result, warn: Callable[[str], None]) -> None:
-        self._result = result
-        self.size = max(2, result.source.width // 2 * 2), max(2, result.source.height // 2 * 2)
+class Fitter:
+    """The whole picture, as large as it fits, and nothing on it."""
+
+    def __init__(self, result: Result, size: Size) -> None:
+        self._result, self.size = result, size
+        self._crop = whole(np.array([result.source.width, result.source.height]), size[0] / size[1])
+
+    def paint(self, picture: Planes, frame: float, out: Planes) -> None:
+        fit(picture, out)
+
+    def faces(self, frame: int) -> Array:
+        return to_pane(self._result.boxes[:, frame - self._result.frames.start], self._crop, (0, 0, *self.size))
+
+
+def fit(picture: Planes, out: Planes) -> None:
+    """Draw all of a picture in the middle of another."""
+    (rows, columns), (height, width) = picture[0].shape, out[0].shape
+    if rows - height in (0, 1) and columns - width in (0, 1):
+        for source, plane in zip(picture, out, strict=True):
+            plane[:] = source[: plane.shape[0], : plane.shape[1]]
+    else:
+        cut_out(picture, whole(np.array([columns, rows]), width / height), out, (0, 0, width, height))
+
+
+class Marker(Fitter):
+    """The strip covers the frames of `part`."""
+
+    def __init__(self, result: Result, size: Size, part: range, warn: Callable[[str], None]) -> None:
+        super().__init__(result, size)
+        self._part = part
         self._unit = max(0.5, min(self.size) / 720)  # lengths below are in pixels of a 720p picture
         self._names = [_lettering(person, warn) for person in result.people]
-        self._page_frames = math.ceil(len(result.frames) / math.ceil(len(result.frames) / _PAGE_FRAMES))
+        self._page_frames = math.ceil(len(part) / math.ceil(len(part) / _PAGE_FRAMES))
         self._lane_left = even(min(130 * self._unit, self.size[0] / 4))
         self._lane_width = self.size[0] - self._lane_left - self._length(12)
         self._tag = lru_cache(256)(self._make_tag)
@@ -38,9 +66,8 @@ class Marker:
         return max(2, even(pixels * self._unit))
 
     def paint(self, picture: Planes, frame: float, out: Planes) -> None:
-        for source, plane in zip(picture, out, strict=True):
-            plane[:] = source[: plane.shape[0], : plane.shape[1]]
-        page, into = divmod(frame - self._result.frames.start, self._page_frames)
+        fit(picture, out)
+        page, into = divmod(frame - self._part.start, self._page_frames)
         strip, height = self._strip(int(page)), self.size[1]
         strip.draw(out, 0, height)
         playhead = even(self._lane_left + self._lane_width * into / self._page_frames)
@@ -54,7 +81,7 @@ class Marker:
         gap, floor = self._length(6), height - strip.height
         for speaks, index, box in sorted(present, key=lambda entry: entry[0]):  # speakers are drawn on top
             if not np.isnan(box[0]):
-                left, top, right, bottom = map(even, box.tolist())
+                left, top, right, bottom = map(even, to_pane(box, self._crop, (0, 0, *self.size)).tolist())
                 thickness, tag = self._length(6 if speaks else 2), self._tag(index, speaks, "")
                 outline(out, left, top, right, bottom, colour(index), thickness)
                 above = top - thickness - gap - tag.height
@@ -72,7 +99,7 @@ class Marker:
 
     def _make_tag(self, index: int, speaks: bool, note: str) -> Sprite:
         name, font = self._name(index, 20, 300 * self._unit)
-        note_font = _plain_font().font_variant(size=font.size)  # the name's font may have no Latin letters
+        note_font = plain_font().font_variant(size=font.size)  # the name's font may have no Latin letters
         pad, name_width = self._length(10), font.getlength(name)
         size = even(name_width + note_font.getlength(note)) + 2 * pad, self._length(30)
         image = Image.new("RGBA", size)
@@ -85,7 +112,7 @@ class Marker:
 
     def _make_strip(self, page: int) -> Sprite:
         """A lane per person, or for those who talk most on this page. Speech with no face in view is hollow."""
-        frames = self._result.frames[page * self._page_frames :][: self._page_frames]
+        frames = self._part[page * self._page_frames :][: self._page_frames]
         people = [person.over(frames) for person in self._result.people]
         shown = sorted(sorted(range(len(people)), key=lambda index: -people[index].talk_time)[:_MOST_LANES])
         lane, pad, rim = self._length(16), self._length(4), max(1, round(2 * self._unit))
@@ -102,14 +129,8 @@ class Marker:
         return Sprite(image)
 
 
-def _plain_font() -> FreeTypeFont:
-    font = font_for("")
-    assert font, "Pillow's wheels hold a font"
-    return font
-
-
 def _lettering(person: Person, warn: Callable[[str], None]) -> tuple[str, FreeTypeFont]:
     if font := font_for(person.name):
         return person.name, font
     warn(f"no installed font has the letters of {person.name!r}, so the video shows {person.id}")
-    return person.id, _plain_font()
+    return person.id, plain_font()

@@ -10,9 +10,9 @@ import numpy as np
 
 from talkspot.clock import FRAME_RATE
 from talkspot.media.picture import Picture
+from talkspot.media.reading import LONGEST_STILL
 from talkspot.result import Result
 
-_LONGEST_STILL = 0.125  # seconds; a picture that stays longer is repeated, so that the marks on it can change
 _CUT_REACH = 2  # frames on each side of a result's cut within which the video's own cut lies
 
 
@@ -22,20 +22,20 @@ class Moment(NamedTuple):
     frame: float  # on the result's grid, and in the picture's own shot
 
 
-def moments(pictures: Iterable[Picture], result: Result) -> Iterator[Moment]:
-    """The pictures with their frames.
+def moments(pictures: Iterable[Picture], result: Result, frames: range) -> Iterator[Moment]:
+    """The pictures that show during these frames, each with its own.
 
     A result knows a cut only to the nearest frame. Were a picture near it given to the wrong shot, a wrong crop would
     flash by, so there the cut is taken to lie between the two pictures that differ most.
     """
-    cuts = [shot.start for shot in result.shot_frames[1:]]
+    cuts = [shot.start for shot in result.shot_frames if shot.start in frames[1:]]
 
     def nearby_cut(moment: Moment) -> int | None:
         after = bisect_left(cuts, moment.frame)
         near = min(cuts[max(0, after - 1) : after + 1], key=lambda cut: abs(cut - moment.frame), default=None)
         return near if near is not None and abs(near - moment.frame) <= _CUT_REACH + 1e-6 else None
 
-    for cut, group in groupby(_steady(pictures, result.frames), nearby_cut):
+    for cut, group in groupby(_steady(pictures, frames), nearby_cut):
         yield from _around(cut, group)
 
 
@@ -44,20 +44,19 @@ def _steady(pictures: Iterable[Picture], frames: range) -> Iterator[Moment]:
         return Moment(picture, time, min(max(time * FRAME_RATE, frames.start), frames.stop - 1))
 
     def repeats(picture: Picture, since: float, until: float) -> Iterator[Moment]:
-        if until - since > _LONGEST_STILL:
+        if until - since > LONGEST_STILL:  # so that the marks on a still can change
             times = np.linspace(since, until, round((until - since) * FRAME_RATE) + 1)
             yield from (moment(picture, time) for time in times[1:-1].tolist())
 
     last = None
     for picture in pictures:
         if last:
-            yield from repeats(last, last.time, picture.time)
+            yield from repeats(last.picture, last.time, picture.time)
         else:
             yield from repeats(picture, (frames.start - 1) / FRAME_RATE, picture.time)
-        yield moment(picture, picture.time)
-        last = picture
+        yield (last := moment(picture, max(picture.time, (frames.start - 1) / FRAME_RATE)))
     if last:
-        yield from repeats(last, last.time, frames.stop / FRAME_RATE)
+        yield from repeats(last.picture, last.time, frames.stop / FRAME_RATE)
 
 
 def _around(cut: int | None, group: Iterable[Moment]) -> Iterable[Moment]:

@@ -1,25 +1,40 @@
 """From the source, through a painter, to an MP4."""
 
-import heapq
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from itertools import chain
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import cv2
+import numpy as np
+from threadpoolctl import threadpool_limits
+
 from talkspot.clock import FRAME_RATE
+from talkspot.edit.cameras import CameraFiles, files_of, in_step, switch
+from talkspot.edit.spans import kept_spans
 from talkspot.errors import TalkspotError
-from talkspot.media.decode import pictures, sound
-from talkspot.media.encode import displayed, encoding, planes_of
-from talkspot.media.samples import Samples
+from talkspot.media.decode import sound
+from talkspot.media.encode import Encoder, displayed, encoding, output_rate, planes_of
+from talkspot.media.limits import LONGEST_SIDE
+from talkspot.media.picture import Size
+from talkspot.media.reading import SoundCursor, showing
+from talkspot.media.recording import Recording
 from talkspot.progress import Progress, silent
-from talkspot.render.marks import Marker
+from talkspot.render.captions import Captioner
+from talkspot.render.crop_path import crop_path
+from talkspot.render.drawing import even
+from talkspot.render.marks import Fitter, Marker
 from talkspot.render.reframe import Reframer
+from talkspot.render.switcher import Switcher
+from talkspot.render.tiles import Tiles
 from talkspot.render.timing import Moment, moments
 from talkspot.result import Result, locate_source
 from talkspot.result.outputs import Outputs, digest
 
 _SUFFIXES = (".mp4", ".m4v", ".mov")
+_MOST_ELONGATED = 3.0
+_SHORTEST_SIDE = 64  # pixels
+_FADE = 0.008  # seconds on each side of a join
 
 
 def render(
@@ -27,60 +42,167 @@ def render(
     output: Path | str,
     *,
     aspect: tuple[float, float] | None = None,
+    size: tuple[int, int] | None = None,
+    start: float | None = None,
+    end: float | None = None,
+    person: str | None = None,
+    captions: bool = False,
+    marks: bool = True,
+    cameras: CameraFiles | None = None,
+    wide: Path | str | None = None,
     crops: Path | str | None = None,
     video: Path | str | None = None,
+    threads: int | None = None,
     force: bool = False,
     progress: Progress = silent,
     warn: Callable[[str], None] = warnings.warn,
 ) -> None:
     """Write the analysed part of the video as H.264 with its sound, and with boxes, names and a timeline strip.
 
-    The new video starts at 0 where that part starts.
+    The new video starts at 0.
 
     Args:
         result: What to show.
         output: The MP4 file to write.
         aspect: Width and height, such as (9, 16). The video is then reframed to follow the speaker, and not marked.
+        size: The output's width and height in pixels, both even.
+        start: Where to begin, in seconds of the source.
+        end: Where to stop.
+        person: The id or name of the one person whose turns are kept.
+        captions: Burn in the result's words.
+        marks: False leaves out the boxes, names and strip.
+        cameras: Each person's own camera, by id or name. The video then cuts between them, and is not marked.
+        wide: The camera that shows everyone.
         crops: A CSV file to write the reframed video's crop path to.
         video: The new place of a source that has moved.
+        threads: The most threads that work at once; by default, as many as there are cores.
         force: Replace files that were changed, or that talkspot did not write for this recording.
         progress: Called with the stage's name, how much of it is done, and its total.
         warn: Called with each warning.
     """
-    output = Path(output)
+    output, name, switched = Path(output), result.source.path.name, bool(cameras or wide)
+    if not result.source.has_picture:
+        raise TalkspotError(f"{name}: has no picture, so there is nothing to render")
+    if captions and not result.words:
+        raise TalkspotError(f"{name}: its result has no words for captions; run `talkspot transcribe` on it first")
+    if threads is not None and threads < 1:
+        raise TalkspotError(f"the number of threads must be 1 or more, not {threads}")
+    size, spans = _output_size(result.source, aspect, size), kept_spans(result, start, end, person)
     source = locate_source(result, Path(video) if video else None)
-    outputs = Outputs.of(result, source.path, *source.audio_files, force=force)
+    outputs = Outputs.of(result, source.path, *source.audio_files, *files_of(cameras, wide), force=force)
     outputs.check(output)
     if output.suffix.lower() not in _SUFFIXES:
         raise TalkspotError(f"{output}: the video is written as MP4, so its name should end in .mp4")
-    painter = Reframer(result, aspect) if aspect else Marker(result, warn)
-    start, end = result.frames.start / FRAME_RATE, result.frames.stop / FRAME_RATE
+    if crops:
+        if switched or not aspect:
+            advice = "leave out --camera" if switched else "add --vertical or --aspect"
+            raise TalkspotError(f"{crops}: only a video that is reframed from one camera has a crop path; {advice}")
+        if Path(crops).resolve() == output.resolve():
+            raise TalkspotError(f"{crops}: the video and the crop path need a file each")
+        outputs.check(Path(crops))
+    decoders = 1 if threads else 0
+
+    def tiles_at(frame: int) -> Tiles:
+        progress("Framing", frame - spans[0].start, spans[-1].stop - spans[0].start)
+        return Tiles(next(showing(source, frame / FRAME_RATE, frame / FRAME_RATE + 1, decoders, lambda _: None)))
 
     with ExitStack() as stack:
-        if crops:
-            if not isinstance(painter, Reframer):
-                raise TalkspotError(f"{crops}: only a reframed video has a crop path; add --vertical or --aspect")
-            if Path(crops).resolve() == output.resolve():
-                raise TalkspotError(f"{crops}: the video and the crop path need a file each")
-            outputs.check(Path(crops))
-            painter.write_path(stack.enter_context(outputs.writing(Path(crops))))
+        stack.enter_context(_limited(threads))
+        painter: Fitter | Reframer | Switcher
+        if switched:
+            progress("Matching the cameras", 0, None)
+            shots = switch(result, source, in_step(result, source, cameras or {}, wide, warn), spans, person)
+            painter = Switcher(shots, size, bool(aspect), decoders, warn)
+        elif aspect:
+            painter = Reframer(result, crop_path(result, size[0] / size[1], spans, person, tiles_at), size)
+            if crops:
+                painter.write_path(stack.enter_context(outputs.writing(Path(crops))))
+        else:
+            painter = (
+                Marker(result, size, range(spans[0].start, spans[-1].stop), warn) if marks else Fitter(result, size)
+            )
+        captioner = Captioner(result, spans, person, size, painter.faces, warn) if captions else None
 
-        timed = moments(pictures(source, start=start, end=end, threads=0, warn=warn), result)
-        if (first := next(timed, None)) is None:
-            raise TalkspotError(f"{source.path}: has no picture between {start:g} s and {end:g} s")
-        encoder = stack.enter_context(encoding(output, source, painter.size, first.picture))
-        rate = encoder.sample_rate
-        both: list[Iterator[Moment | Samples]] = [
-            chain([first], timed),
-            sound(source, rate=rate, start=start, end=end, warn=warn),
-        ]
-        for item in heapq.merge(*both, key=lambda item: item.time if isinstance(item, Moment) else item.start / rate):
-            if isinstance(item, Moment):
-                frame = encoder.new_frame()
-                painter.paint(displayed(item.picture), item.frame, planes_of(frame))
-                encoder.add_picture(frame, item.time - start)
-                progress("Rendering", item.time - start, end - start)
+        encoder, done = None, 0.0
+        # Joined on the source's own frames, the video keeps a constant frame rate.
+        times = _times(spans, source.frame_rate if switched or len(spans) > 1 else FRAME_RATE)
+        total = sum(until - since for since, until in times.values())
+        for span, (since, until) in times.items():
+            timed: Iterator[Moment]
+            if isinstance(painter, Switcher):
+                timed = painter.moments(span, source.frame_rate)
             else:
-                encoder.add_sound(item.data)
+                timed = moments(showing(source, since, until, decoders, warn), result, span)
+            soundtrack = _Soundtrack(source, since, until, done, person is not None, warn)
+            for index, (picture, time, frame) in enumerate(timed):
+                encoder = encoder or stack.enter_context(encoding(output, source, size, picture, threads))
+                image = encoder.new_frame()
+                painter.paint(displayed(picture), frame, planes := planes_of(image))
+                if captioner:
+                    captioner.paint(time, round(frame), planes)
+                soundtrack.add_to(encoder, time)
+                encoder.add_picture(image, now := done + (time - since if index else 0))
+                progress("Rendering", now, total)
+            if encoder is None:
+                raise TalkspotError(f"{source.path}: has no picture between {since:g} s and {until:g} s")
+            soundtrack.add_to(encoder, until)
+            done += until - since
         outputs.check(output)  # again, since rendering takes a while
     outputs.record.add([digest(output)])
+
+
+def _output_size(source: Recording, aspect: tuple[float, float] | None, size: Size | None) -> Size:
+    if aspect and not (min(aspect) > 0 and 1 / _MOST_ELONGATED <= aspect[0] / aspect[1] <= _MOST_ELONGATED):
+        raise TalkspotError(f"the aspect {aspect[0]:g}:{aspect[1]:g} is not between 1:3 and 3:1")
+    if size:
+        width, height = size
+        if not all(_SHORTEST_SIDE <= side <= LONGEST_SIDE and side % 2 == 0 for side in size):
+            raise TalkspotError(f"the size {width}x{height} needs even sides from {_SHORTEST_SIDE} to {LONGEST_SIDE}")
+        if aspect and abs(width / height / (aspect[0] / aspect[1]) - 1) > 0.02:
+            raise TalkspotError(f"the size {width}x{height} is not of the shape {aspect[0]:g}:{aspect[1]:g}")
+        return width, height
+    if aspect:  # the short side is the source's, so 1080p gives 1080 x 1920
+        scale = max(4, min(source.width, source.height)) / min(aspect)
+        return even(aspect[0] * scale), even(aspect[1] * scale)
+    return max(2, source.width // 2 * 2), max(2, source.height // 2 * 2)
+
+
+def _times(spans: Sequence[range], rate: float) -> dict[range, tuple[float, float]]:
+    """Each span's start and end in seconds, on a grid of this rate."""
+    ticks = {span: (round(span.start * rate / FRAME_RATE), round(span.stop * rate / FRAME_RATE)) for span in spans}
+    return {span: (first / rate, max(stop, first + 1) / rate) for span, (first, stop) in ticks.items()}
+
+
+class _Soundtrack:
+    """The source's sound between two times, which follows `done` seconds of the output."""
+
+    def __init__(
+        self, source: Recording, start: float, end: float, done: float, faded: bool, warn: Callable[[str], None]
+    ) -> None:
+        self._rate = rate = output_rate(source)
+        self._first = self._next = round(start * rate)
+        self._stop = self._first + round((done + end - start) * rate) - round(done * rate)  # so that no error adds up
+        self._faded = faded
+        self._cursor = SoundCursor(sound(source, rate=rate, start=start, end=end, warn=warn), source.channels)
+
+    def add_to(self, encoder: Encoder, until: float) -> None:
+        """Hand over the sound up to a time in the source, and a little more."""
+        while self._next < min(round(until * self._rate) + 2, self._stop):
+            start, self._next = self._next, min(self._next + self._rate // 2, self._stop)
+            samples = self._cursor.take(start, self._next)
+            if self._faded:
+                index = np.arange(start, self._next)
+                inside = np.minimum(index - self._first, self._stop - 1 - index) / (_FADE * self._rate)
+                samples *= np.sin(np.pi / 2 * inside.clip(0, 1)) ** 2
+            encoder.add_sound(samples)
+
+
+@contextmanager
+def _limited(threads: int | None) -> Iterator[None]:
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(threads or before)
+    try:
+        with threadpool_limits(1):  # the arrays are small, and a pool would only spin
+            yield
+    finally:
+        cv2.setNumThreads(before)
