@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from talkspot.cli import options
+from talkspot.cli import editing, options
 
 
 def export(
@@ -15,7 +15,10 @@ def export(
     ],
     to: Annotated[
         str | None,
-        typer.Option(metavar="FORMAT", help="srt, vtt, txt, json, csv, eaf, textgrid, rttm or ava; else by suffix."),
+        typer.Option(
+            metavar="FORMAT",
+            help="srt, vtt, txt, json, csv, eaf, textgrid, rttm, ava, otio, xml, edl; else by suffix.",
+        ),
     ] = None,
     transcript: Annotated[
         Path | None,
@@ -24,14 +27,29 @@ def export(
     rendered: Annotated[
         bool, typer.Option("--rendered", help="Time the subtitles for the video that `render` makes of a part.")
     ] = False,
+    person: editing.Person = None,
+    cameras: editing.Cameras = None,
+    wide: editing.Wide = None,
+    video: editing.Video = None,
     force: options.Force = False,
 ) -> None:
-    """Write subtitles, a transcript, or a file for ELAN, Praat, a spreadsheet or AVA's scorer."""
+    """Write subtitles, a transcript, an editor's timeline, or a file for ELAN, Praat, a spreadsheet or a scorer."""
     from talkspot.export import export as write
     from talkspot.result import load
 
     results = [load(folder) for folder in folders]
-    for warning in write(results, output, to=to, transcript=transcript, rendered=rendered, force=force):
+    for warning in write(
+        results,
+        output,
+        to=to,
+        transcript=transcript,
+        rendered=rendered,
+        person=person,
+        cameras=editing.camera_files(cameras),
+        wide=wide,
+        video=video,
+        force=force,
+    ):
         typer.echo(f"warning: {warning}", err=True)
     if str(output) != "-":
         typer.echo(f"Wrote {output}")

@@ -8,22 +8,26 @@ from dataclasses import replace
 from pathlib import Path
 
 from talkspot.clock import FRAME_RATE
+from talkspot.edit.cameras import CameraFiles, files_of
 from talkspot.errors import TalkspotError
+from talkspot.export.timeline import timeline_of
 from talkspot.export.words import unassigned, write_words
 from talkspot.formats.ava import write_ava
 from talkspot.formats.plain_text import write_txt
 from talkspot.formats.rttm import to_rttm
 from talkspot.formats.tiers import write_eaf, write_textgrid
+from talkspot.formats.timeline import TIMELINES, write_timeline
 from talkspot.formats.turn_table import write_csv
-from talkspot.result import Result, Transcription
+from talkspot.result import Result, Transcription, locate_source
 from talkspot.result.outputs import Outputs
 from talkspot.transcript.convert import to_words
 from talkspot.transcript.read import read_transcript
 
 # Of two formats with one suffix, the first is the one that the suffix names.
-SUFFIXES = {to: f".{to}" for to in ("srt", "vtt", "txt", "json", "csv", "eaf", "textgrid", "rttm")} | {"ava": ".csv"}
+SUFFIXES = {to: f".{to}" for to in ("srt", "vtt", "txt", "json", "csv", "eaf", "textgrid", "rttm", *TIMELINES)}
+SUFFIXES |= {"ava": ".csv"}
 # Programs go by a file's suffix, and would misread an export that has one of these.
-OTHER_SUFFIXES = {".ass", ".ssa", ".sub", ".tsv", ".xls", ".xlsx", ".docx", ".pdf", ".html", ".mp4"}
+OTHER_SUFFIXES = {".ass", ".ssa", ".sub", ".tsv", ".xls", ".xlsx", ".docx", ".pdf", ".html", ".mp4", ".fcpxml", ".aaf"}
 SUBTITLES, WORDLESS = ("srt", "vtt"), ("ava", "rttm")
 
 
@@ -34,6 +38,10 @@ def export(
     to: str | None = None,
     transcript: str | Path | None = None,
     rendered: bool = False,
+    person: str | None = None,
+    cameras: CameraFiles | None = None,
+    wide: str | Path | None = None,
+    video: str | Path | None = None,
     force: bool = False,
 ) -> list[str]:
     """Write a result in another tool's format, with its words where the format can hold them. Returns any warnings.
@@ -41,9 +49,14 @@ def export(
     Args:
         result: What to write. For ava it may be several results, which are joined under one header.
         output: The file to write, or "-" for standard output.
-        to: srt, vtt, txt, json, csv, eaf, textgrid, rttm or ava. By default, the one that the suffix of `output` names.
+        to: srt, vtt, txt, json, csv, eaf, textgrid, rttm, ava, or the timelines otio, xml and edl. By default, the one
+            that the suffix of `output` names.
         transcript: A Whisper or WhisperX JSON, SRT or WebVTT file, whose words are used in place of the result's.
         rendered: Time subtitles for the video that `render` writes, which starts where the analysed part does.
+        person: The id or name of the one person whose turns a timeline keeps.
+        cameras: Each person's own camera, by id or name, for a timeline that cuts between them.
+        wide: The camera that shows everyone.
+        video: The new place of a source that has moved. Only timelines read it.
         force: Replace an `output` that was changed, or that talkspot did not write for this recording.
     """
     results, output = [result] if isinstance(result, Result) else list(result), Path(output)
@@ -54,6 +67,8 @@ def export(
         raise TalkspotError(f"{transcript}: {to} holds no words, so it takes no transcript")
     if rendered and to not in SUBTITLES:
         raise TalkspotError(f"{output}: --rendered times subtitles, so it needs srt or vtt")
+    if to not in TIMELINES and (person is not None or cameras or wide or video):
+        raise TalkspotError(f"{output}: --person, --camera, --wide and --video are for timelines: otio, xml or edl")
     result, warnings = results[0], []
     if given := (read_transcript(transcript) if transcript else None):
         words = to_words(given, [person.name for person in result.people])
@@ -66,12 +81,17 @@ def export(
             warnings.append(f"{output}: shows only who speaks; for the words it {advice}")
     elif to not in WORDLESS:
         found = unassigned(result, given if to in ("vtt", "json") else None)
-        fate = "; they are left out" if to in ("csv", "eaf", "textgrid") else ""
+        fate = "; they are left out" if to in ("csv", "eaf", "textgrid", *TIMELINES) else ""
         warnings += [f"{transcript or output}: {warning}{fate}" for warning in found]
     inputs = [other.source.path for other in results] + ([Path(transcript)] if transcript else [])
+    inputs += files_of(cameras, wide)
     with _writing(output, to, Outputs.of(result, *inputs, force=force)) as scratch:
         if to in (*SUBTITLES, "json"):
             write_words(result, scratch, to, given, rendered)
+        elif to in TIMELINES:
+            source = locate_source(result, Path(video) if video else None)
+            timeline = timeline_of(result, source, output.parent, person, cameras, wide, warnings.append)
+            write_timeline(timeline, to, scratch)
         elif to == "eaf":
             write_eaf(result, scratch, output.parent)
         elif to == "rttm":
@@ -109,6 +129,8 @@ def _writing(output: Path, to: str, outputs: Outputs) -> Iterator[Path]:
         return
     outputs.check_name(output)
     suffix = output.suffix.lower()  # every format is text, and may be called .txt
+    if to == "eaf" and suffix == ".xml":  # which an EAF is
+        suffix = ".eaf"
     if suffix not in (SUFFIXES[to], ".txt") and suffix in (*SUFFIXES.values(), *OTHER_SUFFIXES):
         raise TalkspotError(f"{output}: its suffix names another format than {to}; end the name in {SUFFIXES[to]}")
     with outputs.writing(output) as scratch:
