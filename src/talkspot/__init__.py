@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from talkspot.pipeline.analyze import analyze as analyze
     from talkspot.pipeline.batch.run import batch as batch
     from talkspot.pipeline.calibrate import calibrate as calibrate
+    from talkspot.pipeline.clips.run import clips as clips
     from talkspot.pipeline.live import LiveFeed as LiveFeed
     from talkspot.pipeline.live import stream as stream
     from talkspot.pipeline.save import save as save
@@ -30,6 +31,7 @@ _HOMES = {
     "analyze": "talkspot.pipeline.analyze",
     "batch": "talkspot.pipeline.batch.run",
     "calibrate": "talkspot.pipeline.calibrate",
+    "clips": "talkspot.pipeline.clips.run",
     "load": "talkspot.result",
     "reassign": "talkspot.result",
     "rename": "talkspot.result",

@@ -20,6 +20,7 @@ COMMANDS = (
     "transcribe",
     "render",
     "export",
+    "clips",
     "rename",
     "reassign",
     "separate",

@@ -1,0 +1,1 @@
+"""Face clips for data sets: one visible speaker each, in step with their sound."""
