@@ -49,6 +49,15 @@ def test_one_persons_turns_follow_each_other(video, suffix):
     assert timeline.duration().value == 113
 
 
+def test_a_part_has_its_own_timeline_and_subtitles(video, tmp_path):
+    talk = conversation(source=probe(video), words=(Word(0.5, 1, "Early."), Word(4, 5, "Later.")))
+    timeline = written(talk, tmp_path / "part.otio", start=3.2, end=6)
+    assert [(name, *frames) for name, _, *frames in events(timeline.tracks[0])] == [("P2", 80, 60), ("P3", 140, 10)]
+    assert timeline.tracks[0][1].markers[0].marked_range == timeline.tracks[0][1].source_range
+    export(talk, tmp_path / "part.srt", rendered=True, start=3.2, end=6)
+    assert (tmp_path / "part.srt").read_text().split() == ["1", "00:00:00,800", "-->", "00:00:01,800", "P2:", "Later."]
+
+
 @pytest.mark.parametrize(
     ("rate", "timecode", "first"),
     [

@@ -5,10 +5,18 @@ from typing import Annotated
 
 import typer
 
+from talkspot.cli.times import seconds
 from talkspot.errors import TalkspotError
 
 _PANEL = "Edit"
 
+Start = Annotated[
+    float | None,
+    typer.Option(metavar="TIME", parser=seconds, help="Where to begin, as 83.5 or 1:23.5.", rich_help_panel=_PANEL),
+]
+End = Annotated[
+    float | None, typer.Option(metavar="TIME", parser=seconds, help="Where to stop.", rich_help_panel=_PANEL)
+]
 Person = Annotated[
     str | None, typer.Option(metavar="NAME", help="Keep only this person's turns.", rich_help_panel=_PANEL)
 ]

@@ -27,6 +27,8 @@ def export(
     rendered: Annotated[
         bool, typer.Option("--rendered", help="Time the subtitles for the video that `render` makes of a part.")
     ] = False,
+    start: editing.Start = None,
+    end: editing.End = None,
     person: editing.Person = None,
     cameras: editing.Cameras = None,
     wide: editing.Wide = None,
@@ -44,6 +46,8 @@ def export(
         to=to,
         transcript=transcript,
         rendered=rendered,
+        start=start,
+        end=end,
         person=person,
         cameras=editing.camera_files(cameras),
         wide=wide,

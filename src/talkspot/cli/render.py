@@ -8,7 +8,6 @@ import typer
 
 from talkspot.cli import editing, options
 from talkspot.cli.terminal import progress_bar
-from talkspot.cli.times import seconds
 from talkspot.errors import TalkspotError
 
 
@@ -18,12 +17,10 @@ def render(
     vertical: Annotated[bool, typer.Option("--vertical", help="Reframe to 9:16, following the speaker.")] = False,
     aspect: Annotated[str | None, typer.Option(metavar="W:H", help="Reframe to another shape, such as 1:1.")] = None,
     size: Annotated[str | None, typer.Option(metavar="WxH", help="The size in pixels, such as 1080x1920.")] = None,
-    start: Annotated[
-        float | None, typer.Option(metavar="TIME", parser=seconds, help="Where to begin, as 83.5 or 1:23.5.")
-    ] = None,
-    end: Annotated[float | None, typer.Option(metavar="TIME", parser=seconds, help="Where to stop.")] = None,
     captions: Annotated[bool, typer.Option("--captions", help="Burn in the result's words.")] = False,
     no_marks: Annotated[bool, typer.Option("--no-marks", help="Leave out the boxes, names and strip.")] = False,
+    start: editing.Start = None,
+    end: editing.End = None,
     person: editing.Person = None,
     cameras: editing.Cameras = None,
     wide: editing.Wide = None,

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from talkspot.clock import FRAME_RATE
 from talkspot.edit.cameras import CameraFiles, files_of
+from talkspot.edit.spans import kept_spans
 from talkspot.errors import TalkspotError
 from talkspot.export.timeline import timeline_of
 from talkspot.export.words import unassigned, write_words
@@ -38,6 +39,8 @@ def export(
     to: str | None = None,
     transcript: str | Path | None = None,
     rendered: bool = False,
+    start: float | None = None,
+    end: float | None = None,
     person: str | None = None,
     cameras: CameraFiles | None = None,
     wide: str | Path | None = None,
@@ -53,6 +56,8 @@ def export(
             that the suffix of `output` names.
         transcript: A Whisper or WhisperX JSON, SRT or WebVTT file, whose words are used in place of the result's.
         rendered: Time subtitles for the video that `render` writes, which starts where the analysed part does.
+        start: Where a timeline begins, in seconds of the source; or with `rendered`, where the video does.
+        end: Where it stops.
         person: The id or name of the one person whose turns a timeline keeps.
         cameras: Each person's own camera, by id or name, for a timeline that cuts between them.
         wide: The camera that shows everyone.
@@ -69,6 +74,8 @@ def export(
         raise TalkspotError(f"{output}: --rendered times subtitles, so it needs srt or vtt")
     if to not in TIMELINES and (person is not None or cameras or wide or video):
         raise TalkspotError(f"{output}: --person, --camera, --wide and --video are for timelines: otio, xml or edl")
+    if to not in TIMELINES and not rendered and (start, end) != (None, None):
+        raise TalkspotError(f"{output}: --start and --end are for timelines, and for subtitles with --rendered")
     result, warnings = results[0], []
     if given := (read_transcript(transcript) if transcript else None):
         words = to_words(given, [person.name for person in result.people])
@@ -87,10 +94,19 @@ def export(
     inputs += files_of(cameras, wide)
     with _writing(output, to, Outputs.of(result, *inputs, force=force)) as scratch:
         if to in (*SUBTITLES, "json"):
-            write_words(result, scratch, to, given, rendered)
+            write_words(
+                replace(result, frames=kept_spans(result, start, end)[0]) if rendered else result,
+                scratch,
+                to,
+                given,
+                rendered,
+            )
         elif to in TIMELINES:
-            source = locate_source(result, Path(video) if video else None)
-            timeline = timeline_of(result, source, output.parent, person, cameras, wide, warnings.append)
+            source, spans = (
+                locate_source(result, Path(video) if video else None),
+                kept_spans(result, start, end, person),
+            )
+            timeline = timeline_of(result, source, output.parent, spans, person, cameras, wide, warnings.append)
             write_timeline(timeline, to, scratch)
         elif to == "eaf":
             write_eaf(result, scratch, output.parent)

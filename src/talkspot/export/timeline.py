@@ -9,7 +9,7 @@ from pathlib import Path
 
 from talkspot.clock import FRAME_RATE, frames_in
 from talkspot.edit.cameras import CameraFiles, in_step, switch
-from talkspot.edit.spans import kept_spans, overlap
+from talkspot.edit.spans import overlap
 from talkspot.formats.timeline import Clip, Marker, Media, SoundTrack, Timeline, opentimelineio
 from talkspot.media.recording import Recording
 from talkspot.media.timecode import read_reel
@@ -22,6 +22,7 @@ def timeline_of(
     result: Result,
     source: Recording,
     folder: Path,
+    spans: Sequence[range],
     person: str | None,
     cameras: CameraFiles | None,
     wide: Path | str | None,
@@ -33,9 +34,9 @@ def timeline_of(
         warn(
             f"{source.path.name}: editors know no rate of {source.frame_rate:.5g}, so the timeline has {main.rate:.5g}"
         )
-    spans = kept_spans(result, person=person)
     clock = _Clock(spans, main.rate)
     turns = [turn for turn in result.turns if person is None or turn.person == result.person(person).name]
+    turns = [t for t in turns if frames_in(t.end) > spans[0].start and frames_in(t.start) < spans[-1].stop]
     pieces = list(_cut_at_turns(spans, turns, source.path.stem))
 
     def cut(media: Media, delay: float = 0.0) -> list[Clip]:
@@ -126,7 +127,7 @@ def _mark(clips: list[Clip], result: Result, turns: Sequence[Turn], clock: _Cloc
     """Put a marker for each turn on the clip in which it starts."""
     texts, people = turn_texts(result), {person.name: index for index, person in enumerate(result.people)}
     for turn in turns:
-        start, stop = frames_in(turn.start), frames_in(turn.end)
+        start, stop = max(frames_in(turn.start), clock.spans[0].start), min(frames_in(turn.end), clock.spans[-1].stop)
         index = max(0, bisect_right(clips, clock.place(start), key=lambda clip: clip.at) - 1)
         clip = clips[index]
         first = clip.source.start + max(0, clock.place(start) - clip.at)

@@ -200,6 +200,7 @@ def _edl(timeline: Timeline) -> Iterator[str]:
         yield f"{number:03d}  {reel:8} {kind:5} C        {' '.join(times)}"
         yield f"* FROM CLIP NAME:  {_line(clip.name)}"
         yield f"* FROM CLIP: {_line(media.link)}"
+        yield f"* SOURCE FILE: {_line(Path(media.link).name)}"
         for marker in clip.markers:
             colour = _COLOURS[marker.person % len(_COLOURS)]
             place = timecode(at + marker.frames.start - clip.source.start, source.drop_frame)

@@ -18,7 +18,7 @@ LONGEST_STILL = 0.125  # seconds; a picture that stays longer is a still, as in 
 
 def showing(recording: Recording, start: float, end: float, threads: int, warn: Warn) -> Iterator[Picture]:
     """The pictures from `start` to `end`, after the still that is on screen at `start` if there is one. Never empty."""
-    slack = 0.25 / recording.frame_rate  # containers round their timestamps
+    slack = min(0.25 / recording.frame_rate, 0.01)  # containers round their timestamps
     later = pictures(recording, start=max(0, start - slack), end=end - slack, threads=threads, warn=warn)
     first, still = next(later, None), deque[Picture](maxlen=1)
     since, reach = start - slack, 1.0

@@ -54,7 +54,7 @@ def _steady(pictures: Iterable[Picture], frames: range) -> Iterator[Moment]:
             yield from repeats(last.picture, last.time, picture.time)
         else:
             yield from repeats(picture, (frames.start - 1) / FRAME_RATE, picture.time)
-        yield (last := moment(picture, max(picture.time, (frames.start - 1) / FRAME_RATE)))
+        yield (last := moment(picture, max(picture.time, frames.start / FRAME_RATE)))
     if last:
         yield from repeats(last.picture, last.time, frames.stop / FRAME_RATE)
 

@@ -6,18 +6,16 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import cv2
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from talkspot.clock import FRAME_RATE
 from talkspot.edit.cameras import CameraFiles, files_of, in_step, switch
 from talkspot.edit.spans import kept_spans
 from talkspot.errors import TalkspotError
-from talkspot.media.decode import sound
-from talkspot.media.encode import Encoder, displayed, encoding, output_rate, planes_of
+from talkspot.media.encode import displayed, encoding, planes_of
 from talkspot.media.limits import LONGEST_SIDE
 from talkspot.media.picture import Size
-from talkspot.media.reading import SoundCursor, showing
+from talkspot.media.reading import LONGEST_STILL, showing
 from talkspot.media.recording import Recording
 from talkspot.progress import Progress, silent
 from talkspot.render.captions import Captioner
@@ -25,6 +23,7 @@ from talkspot.render.crop_path import crop_path
 from talkspot.render.drawing import even
 from talkspot.render.marks import Fitter, Marker
 from talkspot.render.reframe import Reframer
+from talkspot.render.soundtrack import Soundtrack
 from talkspot.render.switcher import Switcher
 from talkspot.render.tiles import Tiles
 from talkspot.render.timing import Moment, moments
@@ -34,7 +33,6 @@ from talkspot.result.outputs import Outputs, digest
 _SUFFIXES = (".mp4", ".m4v", ".mov")
 _MOST_ELONGATED = 3.0
 _SHORTEST_SIDE = 64  # pixels
-_FADE = 0.008  # seconds on each side of a join
 
 
 def render(
@@ -124,29 +122,29 @@ def render(
         captioner = Captioner(result, spans, person, size, painter.faces, warn) if captions else None
 
         encoder, done = None, 0.0
-        # Joined on the source's own frames, the video keeps a constant frame rate.
-        times = _times(spans, source.frame_rate if switched or len(spans) > 1 else FRAME_RATE)
+        # Joined on the source's own frames, the video keeps a constant rate. Those of slides lie too far apart.
+        own_grid = (switched or len(spans) > 1) and source.frame_rate > 1 / LONGEST_STILL
+        times = _times(spans, rate := source.frame_rate if own_grid else FRAME_RATE)
+        soundtrack = Soundtrack(source, list(times.values()), person is not None, warn)
         total = sum(until - since for since, until in times.values())
         for span, (since, until) in times.items():
             timed: Iterator[Moment]
             if isinstance(painter, Switcher):
-                timed = painter.moments(span, source.frame_rate)
+                timed = painter.moments(span, rate)
             else:
                 timed = moments(showing(source, since, until, decoders, warn), result, span)
-            soundtrack = _Soundtrack(source, since, until, done, person is not None, warn)
             for index, (picture, time, frame) in enumerate(timed):
                 encoder = encoder or stack.enter_context(encoding(output, source, size, picture, threads))
                 image = encoder.new_frame()
                 painter.paint(displayed(picture), frame, planes := planes_of(image))
                 if captioner:
                     captioner.paint(time, round(frame), planes)
-                soundtrack.add_to(encoder, time)
-                encoder.add_picture(image, now := done + (time - since if index else 0))
+                soundtrack.add_to(encoder, now := done + (time - since if index else 0))
+                encoder.add_picture(image, now)
                 progress("Rendering", now, total)
             if encoder is None:
                 raise TalkspotError(f"{source.path}: has no picture between {since:g} s and {until:g} s")
-            soundtrack.add_to(encoder, until)
-            done += until - since
+            soundtrack.add_to(encoder, done := done + until - since)
         outputs.check(output)  # again, since rendering takes a while
     outputs.record.add([digest(output)])
 
@@ -171,30 +169,6 @@ def _times(spans: Sequence[range], rate: float) -> dict[range, tuple[float, floa
     """Each span's start and end in seconds, on a grid of this rate."""
     ticks = {span: (round(span.start * rate / FRAME_RATE), round(span.stop * rate / FRAME_RATE)) for span in spans}
     return {span: (first / rate, max(stop, first + 1) / rate) for span, (first, stop) in ticks.items()}
-
-
-class _Soundtrack:
-    """The source's sound between two times, which follows `done` seconds of the output."""
-
-    def __init__(
-        self, source: Recording, start: float, end: float, done: float, faded: bool, warn: Callable[[str], None]
-    ) -> None:
-        self._rate = rate = output_rate(source)
-        self._first = self._next = round(start * rate)
-        self._stop = self._first + round((done + end - start) * rate) - round(done * rate)  # so that no error adds up
-        self._faded = faded
-        self._cursor = SoundCursor(sound(source, rate=rate, start=start, end=end, warn=warn), source.channels)
-
-    def add_to(self, encoder: Encoder, until: float) -> None:
-        """Hand over the sound up to a time in the source, and a little more."""
-        while self._next < min(round(until * self._rate) + 2, self._stop):
-            start, self._next = self._next, min(self._next + self._rate // 2, self._stop)
-            samples = self._cursor.take(start, self._next)
-            if self._faded:
-                index = np.arange(start, self._next)
-                inside = np.minimum(index - self._first, self._stop - 1 - index) / (_FADE * self._rate)
-                samples *= np.sin(np.pi / 2 * inside.clip(0, 1)) ** 2
-            encoder.add_sound(samples)
 
 
 @contextmanager

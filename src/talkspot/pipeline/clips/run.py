@@ -40,7 +40,7 @@ class Clip:
     end: float
     sound_offset: float  # seconds by which the source's sound was late; in the clip it is not
     face_size: float  # the median height of the face in the source, in pixels
-    yaw: float | None  # degrees; None where no face mesh fits, as in full profile
+    yaw: float | None  # degrees; None where no face mesh fits
     pitch: float | None
     roll: float | None
     words: str
