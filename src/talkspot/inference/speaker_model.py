@@ -40,6 +40,9 @@ class SpeakerModel:
     def weighted_sums(self) -> tuple[Array, Array]:
         """Σ w (N + I,) and Σ w x (N + I, D), for each of the people and then each segment."""
         kept, weights = 1 / (1 + self.heard / TUNING.max_known_weight), self.segments.weights
+        # A sound that is heard again, such as a jingle or a replay, is no further evidence of a speaker.
+        voices = self.segments.voices
+        weights = weights / np.interp(voices @ voices.T, TUNING.repeated, (0, 1)).sum(1).clip(1)
         return np.r_[kept * self.heard, weights], np.r_[kept[:, None] * self.information, weights[:, None] * self.x]
 
     def contrast(self, speaking: Array) -> float:

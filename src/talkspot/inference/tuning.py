@@ -12,7 +12,7 @@ class Tuning:
     # Who is who: priors
     new_face: float = -0.5  # log odds of one more person who is seen
     new_voice: float = -3.5  # and of one who is only heard
-    new_voice_unfilmed: float = 0.0  # the same where no face shows at all
+    new_voice_unfilmed: float = 0.3  # the same where no face shows at all
     new_voice_growth: float = 3.0  # which fall by this much for each factor of e in the time heard,
     new_voice_time: float = 45.0  # beyond so many seconds,
     new_voice_limit: float = 6.0  # and by at most this
@@ -27,6 +27,7 @@ class Tuning:
     missing_person: float = -4.0  # and for each person short of it
     stay: float = 2.0  # that a segment has the speaker of one that it follows without a pause or a cut
     stay_frames: float = 10.0  # the pause over which that fades
+    repeated: tuple[float, float] = (0.9, 0.96)  # cosines between which two voice embeddings become one sound
     max_known_weight: float = 6.0  # segments that a remembered voice counts as, since voices change
 
     # Who is who: sight
@@ -63,7 +64,7 @@ class Tuning:
     in_step_gain: float = 1.5  # factor on a segment's sum of synchrony, where that is positive
     out_of_step_gain: float = 0.45  # and where it is negative
     unsure_gain: float = 0.9  # and either way, while no face is known to be in step
-    same_local_speaker: float = 0.7  # nats for two segments that the segmentation network gives to one speaker
+    same_local_speaker: float = 0.5  # nats for two segments that the segmentation network gives to one speaker
     other_local_speaker: float = 3.0  # and against two that it does not
     local_even: float = 0.15  # its agreement at which one speaker and two are equally likely
     owner_temper: float = 0.7  # of the scores, in a segment's posterior
