@@ -31,7 +31,7 @@ check-minimums:
 check-suite: .venv/.dev
 	$(BIN)/pytest tests/shared_data --numprocesses auto --maxprocesses 4
 
-BENCHMARKS ?= accuracy speed cues own_scenes vision synchrony paper_tables direction mixture_speed separation render \
+BENCHMARKS ?= wild accuracy speed cues own_scenes vision synchrony paper_tables direction mixture_speed separation render \
 	cameras clips live long long_result batch media networks transcribe sound_only
 
 bench: .venv/.bench

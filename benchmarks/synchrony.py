@@ -23,7 +23,7 @@ from talkspot.vision.sightings import Faces
 
 WITH_MIMES = {"mime", "voiceover", "scene1", "unseen", "phone", "bystander", "mics"}
 MOVING = 0.12  # the median lip motion above which a face is a rival for a voice
-DELAYS = (-7, 7)  # frames added to the sound's offset
+DELAYS = (-45, 45)  # frames
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def own_against_wrong(scene, ratio, pairs):
         _, mels, speech = scene.with_sound_delayed(int(share * len(scene.mels)))
         wrong = synchrony(faces, mels, speech)
         trials.append((1, wrong.log_ratio, speaks & (speech[faces.frame] > 0.5)))
-        yield wrong.offset is None
+        yield wrong.offsets is None
     for seconds in (1, 2, 4, None) if kind == "tiled" else (1,):
         for side, ratios, rows in trials:
             for person in np.unique(faces.track):
@@ -96,11 +96,13 @@ def report(scenes):
         found = synchrony(faces, scene.mels, scene.speech)
         seconds, rows = seconds + time.process_time() - began, rows + len(faces)
         checks["no offset is reported for a wrong sound"] += own_against_wrong(scene, found.log_ratio, pairs)
-        checks["an offset is reported for the own sound"].append(found.offset is not None)
+        checks["an offset is reported for the own sound"].append(found.offsets is not None)
         for delay in DELAYS:
-            moved = synchrony(*scene.with_sound_delayed(delay - round((found.offset or 0) * FRAME_RATE))).offset
-            right = moved is not None and abs(moved * FRAME_RATE - delay) < 1.01
-            checks["an offset moved to ±280 ms is found within 40 ms"].append(right)
+            moved = synchrony(
+                *scene.with_sound_delayed(delay - round(np.mean(found.offsets or 0) * FRAME_RATE))
+            ).offsets
+            right = moved is not None and abs(np.mean(moved) * FRAME_RATE - delay) < 1.01
+            checks["an offset moved to ±1.8 s is found within 40 ms"].append(right)
         if scene.name.split("-")[1] in WITH_MIMES:
             checks["a whole voice goes to the right face, or to none"] += voices_placed(scene, found.log_ratio)
         for person in np.unique(faces.track) if scene.name.startswith("real") else []:

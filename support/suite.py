@@ -3,14 +3,18 @@
 Its scorers are attributes of this module, each loaded on first use, so that importing it needs no suite.
 """
 
+import os
 import sys
 from importlib.util import module_from_spec, spec_from_file_location
 from itertools import chain
 from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 BENCH, DATA = SHARED / "bench", SHARED / "data"
-SUITE = BENCH / "suite"
+SUITE, WILD = BENCH / "suite", BENCH / "wild"
 FAMILIES = ("plain", "misleading", "spatial", "studio", "real")
 SCORERS = ("score", "score_voices", "score_wild", "troubles")
 
@@ -51,6 +55,27 @@ def figures(results, names):
     return score.figures(
         [(name, true, score.read(results / name / "frames.csv", true.shape[1])) for name, true in truths.items()]
     )
+
+
+def clips():
+    """The folders of real footage."""
+    return sorted(path.parent for path in WILD.glob("*/faces.csv"))
+
+
+def meeting(sound, frames):
+    """(people, frames) who speaks, by the RTTM file beside a sound file."""
+    speaking = {}
+    for _, _, _, start, length, _, _, name, *_ in map(str.split, sound.with_suffix(".rttm").read_text().splitlines()):
+        turn = slice(round(25 * float(start)), round(25 * (float(start) + float(length))))
+        speaking.setdefault(name, np.zeros(frames, bool))[turn] = True
+    return np.array(list(speaking.values()))
+
+
+def attempt_troubles(names, folder, takes=2):
+    """Whether each take of these troubles comes out right. The scorer runs the `talkspot` that is on the path."""
+    troubles, path = _scorer("troubles"), os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    with patch.dict(os.environ, PATH=path):
+        return troubles.attempts(SUITE, folder, {name: troubles.RECIPES[name] for name in names}, (1, 2)[:takes])
 
 
 def print_table(header, rows):
