@@ -6,6 +6,7 @@ The scenes are those of the suite that have each person's clean voice, and the r
 recognises in that. Errors are counted by person, under the best pairing of names. Analyses are kept in out/overlap.
 """
 
+import os
 import sys
 from pathlib import Path
 
@@ -48,5 +49,6 @@ def rows(model):
 
 
 if __name__ == "__main__":
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # faster-whisper's own speech detector loads ONNX Runtime
     header = ["scene", "words", "errors, mixed", "CPU s per s", "errors, separated", "CPU s per s"]
     suite.print_table(header, rows(sys.argv[1] if sys.argv[1:] else "base"))

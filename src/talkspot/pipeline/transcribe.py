@@ -94,7 +94,7 @@ def add_words(folder: Path, with_words: Callable[[Result], Result], force: bool)
     new = with_words(before)
 
     def change(now: Result) -> Result:
-        if not is_same_sound(now, before):
+        if now.source != before.source and not is_same_sound(now, before):
             raise TalkspotError(f"{folder}: has been given the result of another recording meanwhile; run this again")
         return replace(now, words=new.words, transcription=new.transcription)
 
