@@ -21,7 +21,7 @@ def clips(
     force: options.Force = False,
 ) -> None:
     """Write a square face clip for each run in which one visible person speaks alone."""
-    from talkspot.pipeline.clips import run
+    from talkspot.pipeline.clips import run, table
 
     notes = list[str]()
     with progress_bar() as progress:
@@ -39,4 +39,6 @@ def clips(
             warn=notes.append,
         )
     print_warnings(dict.fromkeys(notes))
-    typer.echo(f"{output / run.TABLE} lists {len(rows)} clips, {sum(row.end - row.start for row in rows):.1f} s in all")
+    typer.echo(
+        f"{output / table.TABLE} lists {len(rows)} clips, {sum(row.end - row.start for row in rows):.1f} s in all"
+    )
