@@ -140,8 +140,8 @@ def test_a_job_is_redone_only_for_new_content_new_options_or_a_broken_result(tmp
     assert [(row.status, row.result) for row in batch(video, tmp_path, threads=1)] == [("done", folder)]
 
 
-def test_folders_are_searched_once_for_videos_alone(tmp_path):
-    for name in ("a.MP4", "deep/er/b.mts", "._a.mp4", ".trash/c.mp4", "d.txt", "x.talkspot/marked.mp4", "none/e.wav"):
+def test_folders_are_searched_once_for_recordings_alone(tmp_path):
+    for name in ("a.MP4", "deep/er/b.mts", "._a.mp4", ".trash/c.mp4", "d.txt", "x.talkspot/marked.mp4", "none/e.jpg"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     (tmp_path / "x.talkspot" / "result.json").touch()
