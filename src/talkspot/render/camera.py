@@ -31,7 +31,8 @@ def follow(boxes: Array, picture: Array, tile: Array, pane: Array, earlier: Sequ
 
     covered = (far.max(0) - near.min(0) + 2 * TUNING.margin * face.max(0)) / shape
     zoom = min(TUNING.max_zoom, TUNING.face_height * picture.min() / max(1, np.median(face[:, 1])))
-    roomy = max(pane[1] / TUNING.max_tile_zoom, *((1 + 2 * TUNING.margin) * np.median(face, axis=0) / shape))
+    # In a tight tile, black bars are better than a crop that has to follow every sway.
+    roomy = max(pane[1] / TUNING.max_tile_zoom, *np.minimum(covered, extent / shape))
     largest = min(max((extent / shape).min(), roomy), (picture / shape).min())
     height = min(max(pane[1] / zoom, *covered), largest)
     size = shape * max(height, *(np.quantile(face, 0.98, axis=0) / shape))
