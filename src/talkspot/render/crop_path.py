@@ -99,15 +99,22 @@ class _Framer:
             return last
         if lines and name in in_view:
             others = np.reshape([box for other, box in in_view.items() if other != name], (-1, 4))
-            if _stays_inside(face, tile := lines().around(in_view[name], others)):
+            # A line that the face crosses at any time, such as a curtain's fold, is no side of its tile.
+            (x1, y1, x2, y2), (left, _, right, _) = in_view[name], _core(face)
+            if _stays_inside(face, tile := lines().around(np.array([min(x1, left), y1, max(x2, right), y2]), others)):
                 return tile
         return self._no_tile
 
 
 def _stays_inside(face: Array, tile: Array) -> bool:
-    """Whether all but the rim of a (T, 4) face does."""
-    rim = (face[:, 2:] - face[:, :2]) / 4
-    return bool((face[:, :2] + rim >= tile[:2]).all() and (face[:, 2:] - rim <= tile[2:]).all())
+    core = _core(face)
+    return bool((core[:2] >= tile[:2]).all() and (core[2:] <= tile[2:]).all())
+
+
+def _core(face: Array) -> Array:
+    """(4,) the area that a (T, 4) face covers, without its rim. A tile's edge often crops the forehead or the chin."""
+    rim = (face[:, 2:] - face[:, :2]) / (16, 4)
+    return np.concatenate([(face[:, :2] + rim).min(0), (face[:, 2:] - rim).max(0)])
 
 
 def _subjects(floor: dict[str, Array], boxes: dict[str, Array]) -> list[tuple[range, tuple[str, ...]]]:

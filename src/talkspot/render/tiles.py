@@ -53,14 +53,27 @@ class Tiles:
         closure, area = np.min(covered, axis=0) * roomy, (right - left) * (bottom - top)
         best = np.where(closure >= TUNING.tile_line, area, np.inf).argmin()  # the first is the whole picture
 
-        # Where a banner hides a side, the rectangle that closes takes in a neighbour. A fainter line then parts them.
-        shared: Array = np.asarray((boxes.shared(tiles * self._scale, others) > 0).any(1))
-        within = (tiles[:, :2] >= tiles[best, :2]).all(1) & (tiles[:, 2:] <= tiles[best, 2:]).all(1)
-        if shared[best] and area[best] < 2 / 3 * area[0] and (alone := closure * (within & ~shared)).max() >= _FAINT:
-            best = alone.argmax()
         tile = tiles[best]
+        if area[best] < 2 / 3 * area[0]:
+            for other in (others / self._scale).astype(int):
+                self._part(tile, np.array([x1, y1, x2, y2]), other)
         inside = (tile + 0.5 + _INSET * np.array([1, 1, -1, -1])) * self._scale
         return np.where(tile == borders, self._limits * (0, 0, 1, 1), inside)
+
+    def _part(self, tile: Array, face: Array, other: Array) -> None:
+        """Cut `tile` down at the best line between two faces in it. A banner or a hand hid part of that side."""
+        if not boxes.shared(tile, other).any():
+            return
+        cuts = []
+        for axis, lines in enumerate((self._upright, self._level)):
+            after = other[axis] > face[axis]
+            rows = np.arange(face[axis + 2], other[axis]) if after else np.arange(other[axis + 2], face[axis])
+            if len(rows := rows[(tile[axis] < rows) & (rows < tile[axis + 2])]):
+                share = _covered(lines, rows, tile[1 - axis], tile[3 - axis])
+                cuts.append((share.max(), axis + 2 * after, rows[share.argmax()]))
+        if cuts and max(cuts)[0] >= _FAINT:
+            _, side, row = max(cuts)
+            tile[side] = row
 
 
 def _lines(image: Array) -> Array:
