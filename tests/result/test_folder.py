@@ -14,13 +14,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.builders import assert_same, conversation, person, recording, result
-from talkspot import save
+from talkspot import save, undo
 from talkspot.errors import TalkspotError
 from talkspot.result import load, locate_source, reassign, rename
 from talkspot.result.outputs import RECORD, Record, digest
 
 FILES = ["frames.csv", "report.html", "result.json", "speakers.rttm"]
-HIDDEN = ".written", ".saving.lock"
+HIDDEN = ".written", ".saving.lock", ".history", ".history.json"
 FORMAT_1 = Path(__file__).with_name("format-1")
 
 
@@ -29,7 +29,7 @@ def entries(folder):
 
 
 def listing(folder):
-    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("[!.]*") if path.is_file())
+    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("[!.]*.*") if path.suffix != ".npz")
 
 
 def with_voices(saved, folder):
@@ -238,6 +238,7 @@ def test_a_save_cut_off_at_any_step_leaves_a_whole_result_and_the_next_works(tmp
         outcomes.add(found.people[0].name)
         assert_same(found, old if found.people[0].name == "Ann" else new)
         save(new, folder)
+        assert_same(undo(shutil.copytree(folder, tmp_path / f"undone{step}")), old)
         assert entries(folder) == ["background.wav", *FILES, "voices"]
         assert voices(folder) == {"Bo.wav": "P1", "Ann.wav": "P2", "P3.wav": "P3"}
     assert outcomes == {"Ann", "Bo"}

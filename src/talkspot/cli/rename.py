@@ -1,21 +1,22 @@
 """talkspot rename"""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from talkspot.cli import options
+from talkspot.cli.corrections import Folder
 from talkspot.cli.terminal import print_warnings
 from talkspot.errors import TalkspotError
 
 
 def rename(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A result folder.")],
+    folder: Folder,
     names: Annotated[
         list[str],
         typer.Argument(metavar="PERSON=NAME...", help='Such as P1=Ada "P2=Grace Hopper".'),
     ],
+    insist: Annotated[bool, typer.Option("--insist", help="Merge people even if they are seen together.")] = False,
     force: options.Force = False,
 ) -> None:
     """Name people in a result. Giving two people one name merges them."""
@@ -29,7 +30,7 @@ def rename(
             raise TalkspotError(f'{pair!r} is not PERSON=NAME; a name with spaces needs quotes: "P1=Ada Lovelace"')
         if wanted.setdefault(old.strip(), new) != new:
             raise TalkspotError(f"{old} is given two names")
-    before, after = correct(folder, lambda result: results.rename(result, wanted), force=force)
+    before, after = correct(folder, lambda result: results.rename(result, wanted, insist=insist), force=force)
     print_warnings(after.warnings[len(before.warnings) :])
     for person in after.people:
         typer.echo(f"{person.id}  {person.name}  {person.talk_time:.1f} s")

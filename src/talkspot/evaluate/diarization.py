@@ -1,6 +1,6 @@
 """Diarization error rate against an RTTM file, in continuous time."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import numpy as np
 from talkspot.arrays import Array
 from talkspot.clock import FRAME_RATE
 from talkspot.errors import TalkspotError
-from talkspot.formats.rttm import read_rttm
+from talkspot.formats.turns import read_turns
 from talkspot.result import Result
 
 
@@ -40,15 +40,15 @@ class DiarizationScore:
 
 
 def score_diarization(
-    result: Result, truth: Path, video_id: str | None, collar: float, skip_overlap: bool
+    result: Result, truth: Path, video_id: str | None, collar: float, skip_overlap: bool, skip: Collection[str]
 ) -> DiarizationScore:
     from scipy.optimize import linear_sum_assignment
 
     if not 0 <= collar < np.inf:
         raise TalkspotError(f"the collar is {collar:g}; give a number of seconds, 0 or more")
-    true = read_rttm(truth, result.source.path, video_id)
+    true = {name: spans for name, spans in read_turns(truth, result.source, video_id, skip).items() if len(spans)}
     if not true:
-        raise TalkspotError(f"{truth}: has no SPEAKER line with any speech")
+        raise TalkspotError(f"{truth}: has no turn with any speech")
     said = {person.name: person.turn_frames / FRAME_RATE for person in result.people}
     analysed = np.array([[result.frames.start, result.frames.stop]]) / FRAME_RATE
     collars = np.concatenate(list(true.values())).reshape(-1, 1) + np.array([-collar, collar])

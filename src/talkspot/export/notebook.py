@@ -11,7 +11,8 @@ from talkspot.extras import import_extra
 from talkspot.formats.turn_table import TurnRow, turn_rows
 from talkspot.result import Result, rttm_text
 from talkspot.result.colours import colour
-from talkspot.result.frames_csv import COLUMNS, CUE_PREFIX
+from talkspot.result.frames_csv import COLUMNS
+from talkspot.result.model import CUE_PREFIX
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

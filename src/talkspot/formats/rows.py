@@ -12,13 +12,19 @@ from talkspot.result import csv_text, rttm_text
 UNNAMED = "<NA>"  # what pyannote writes for a recording that has no name
 
 
+@cache
+def loosely(name: str) -> str:
+    """A name without the differences that formats and file systems bring in."""
+    return rttm_text(unicodedata.normalize("NFKC", name)).casefold().strip("_")
+
+
+def name_key(name: str) -> str:
+    """The same for a person's name in any case, as RTTM writes it, and with the apostrophe that a spreadsheet puts."""
+    return rttm_text(name.replace("’", "'")).casefold()
+
+
 def rows_about(rows: Iterable[Row], column: str, video: Path, video_id: str | None = None) -> list[Row]:
     """The rows whose `column` holds `video_id`, or by default the name of `video`."""
-
-    @cache
-    def loosely(name: str) -> str:
-        return rttm_text(unicodedata.normalize("NFKC", name)).casefold().strip("_")
-
     spellings = [video_id] if video_id else [video.stem, video.name, f"{video.stem}.wav", csv_text(video.stem), UNNAMED]
     wanted = set(map(loosely, spellings))
     others: dict[str, Row] = {}  # in order of first mention

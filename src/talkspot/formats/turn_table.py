@@ -1,12 +1,16 @@
 """The table of turns, with the gaps and overlaps between them."""
 
 import csv
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from talkspot.arrays import Array
 from talkspot.clock import FRAME_RATE, frames_in
+from talkspot.formats.rows import name_key
+from talkspot.formats.tables import read_rows
 from talkspot.result import Result, Turn, csv_text
 from talkspot.transcript.utterances import turn_texts
 
@@ -50,3 +54,15 @@ def write_csv(result: Result, path: Path) -> None:
         table.writerow(TurnRow._fields)
         for row in turn_rows(result):
             table.writerow(csv_text(cell) if isinstance(cell, str) else cell for cell in row)
+
+
+def read_turn_table(path: Path) -> dict[str, Array]:
+    """Each person's (R, 2) starts and ends in seconds. The other columns are not read."""
+    turns, spellings = defaultdict(list), dict[str, str]()
+    for row in read_rows(path, ("person", "start", "end")):
+        start, end, name = row.number("start"), row.number("end"), row.name("person")
+        if not 0 <= start < end:
+            raise row.error(f"a turn cannot last from {start:g} s to {end:g} s")
+        name = name[1:] if csv_text(name[1:]) == name else name
+        turns[spellings.setdefault(name_key(name), name)].append((start, end))
+    return {name: np.array(spans) for name, spans in turns.items()}

@@ -1,55 +1,58 @@
-"""Correcting a result without analysing again. Each function returns a new Result and leaves the old one as it is."""
+"""Correcting who is who. Each function returns a new Result and leaves the old one as it is."""
 
-import math
-import unicodedata
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, count
 
 import numpy as np
 
 from talkspot.arrays import Array, runs
-from talkspot.clock import FRAME_RATE
+from talkspot.clock import FRAME_RATE, frames_in
 from talkspot.errors import TalkspotError
 from talkspot.result.merge import merged, trimmed
-from talkspot.result.model import PAUSE, Person, Result
-from talkspot.result.text import check_distinct
+from talkspot.result.model import FACE_CUES, PAUSE, Person, Result
+from talkspot.result.text import check_distinct, clean_text
 from talkspot.speaking import THRESHOLD, speaks
 
-CORRECTION = "correction"  # the key in `Person.evidence` under which a reassignment shows
-_LONGEST_NAME = 100
+
+class SeenTogether(TalkspotError):
+    """A merge that needs `insist`."""
+
+    def __init__(self, a: Person, b: Person, name: str, time: float) -> None:
+        self.fact = f"{a.name} and {b.name} are seen together at {time:.2f} s"
+        super().__init__(
+            f"{a.id} and {b.id} cannot both be {name!r}: they are seen together at {time:.2f} s, so they seem to be "
+            "two people; `talkspot reassign` moves speech, and --insist merges them all the same"
+        )
 
 
-def rename(result: Result, names: Mapping[str, str]) -> Result:
+def rename(result: Result, names: Mapping[str, str], *, insist: bool = False) -> Result:
     """Give people, picked by id or name, new names. Those who end up with one name are merged.
 
     Args:
         result: What to correct; it is left as it is.
         names: The new name for each id or name. Another person's id as the new name means "the same person as".
             All changes happen at once, so names can swap.
+        insist: Merge people even if they are seen together, as in a mirror. Such a frame keeps one face.
     """
     wanted: dict[Person, str] = {}
     for old, new in names.items():
-        person, name = result.person(old), _clean_name(new)
+        person, name = result.person(old), clean_text(new, "name")
         if wanted.setdefault(person, name) != name:
             raise TalkspotError(f"{person.id} cannot be called both {wanted[person]!r} and {name!r}")
     groups: dict[str, list[Person]] = {}
     for person in result.people:
         groups.setdefault(_final_name(person, wanted, result), []).append(person)
+    _check_names(list(groups), "spell them alike to merge the two, or make them differ more")
+    return result.corrected_to(_merged(group, name, insist) for name, group in groups.items())
+
+
+def _check_names(names: Sequence[str], advice: str) -> None:
     try:
-        check_distinct(list(groups))
+        check_distinct(names)
     except ValueError as error:
-        raise TalkspotError(f"{error}; spell them alike to merge the two, or make them differ more") from None
-    return result.corrected_to(_merged(group, name) for name, group in groups.items())
-
-
-def _clean_name(text: str) -> str:
-    name = unicodedata.normalize("NFC", " ".join(text.split()))
-    if not 0 < len(name) <= _LONGEST_NAME:
-        raise TalkspotError(f"a name needs 1 to {_LONGEST_NAME} characters, and {text[:20]!r} has {len(name)}")
-    if any(unicodedata.category(character) in ("Cc", "Cs") or character in "\ufffe\uffff" for character in name):
-        raise TalkspotError(f"the name {text!r} holds characters that are not text")
-    return name
+        raise TalkspotError(f"{error}; {advice}") from None
 
 
 def _final_name(person: Person, wanted: dict[Person, str], result: Result) -> str:
@@ -62,29 +65,26 @@ def _final_name(person: Person, wanted: dict[Person, str], result: Result) -> st
     raise TalkspotError(f"ids such as {person.id} cannot be swapped; give the people names")
 
 
-def _merged(group: Sequence[Person], name: str) -> Person:
+def _merged(group: Sequence[Person], name: str, insist: bool) -> Person:
     """One person who is seen and heard whenever any of the group is."""
     if len(group) == 1:
-        return replace(group[0], name=name)
+        return group[0] if group[0].name == name else replace(group[0], name=name)
     frames = range(min(person.frames.start for person in group), max(person.frames.stop for person in group))
     parts = [person.over(frames) for person in group]
     for a, b in combinations(parts, 2):
-        if len(together := np.flatnonzero(a.seen & b.seen)):
-            raise TalkspotError(
-                f"{a.id} and {b.id} cannot both be {name!r}: they are seen together at "
-                f"{frames[together[0]] / FRAME_RATE:.2f} s, so they are two people; `talkspot reassign` moves speech"
-            )
+        if not insist and len(together := np.flatnonzero(a.seen & b.seen)):
+            raise SeenTogether(a, b, name, frames[together[0]] / FRAME_RATE)
     best_known = max(parts, key=lambda part: (part.portrait is not None, part.seen.sum()))
     return replace(
         merged(parts),
         id=name if any(person.id == name for person in group) else group[0].id,
         name=name,
-        speaking=_joined(np.array([part.speaking for part in parts])),
+        speaking=joined_speech(np.array([part.speaking for part in parts])),
         portrait=best_known.portrait,
     )
 
 
-def _joined(speaking: Array) -> Array:
+def joined_speech(speaking: Array) -> Array:
     """(T,) from (parts, T). Where one part's turn follows another's after less than a pause, they are one turn."""
     joined, active = speaking.max(0), speaks(speaking)
     for start, stop in runs(~speaks(joined)):
@@ -94,42 +94,64 @@ def _joined(speaking: Array) -> Array:
     return joined
 
 
-def reassign(result: Result, source: str, target: str, start: float = 0.0, end: float = math.inf) -> Result:
-    """Move what `source` says between `start` and `end` (seconds) to `target`. Faces stay where they are.
+def newcomer(result: Result, name: str) -> Person:
+    """Someone who is not in the result yet, with no rows. An empty name stands for their id."""
+    taken = {text.upper() for person in result.people for text in (person.id, person.name)}
+    numbers = [int(person.id[1:]) for person in result.people if _is_id(person.id)]
+    id = next(f"P{n}" for n in count(max(numbers, default=0) + 1) if f"P{n}" not in taken)
+    name = clean_text(name or id, "name")
+    if name.upper() in taken:
+        raise TalkspotError(f"{name!r} is not new: someone in the result is called that")
+    _check_names([*(person.name for person in result.people), name], "make them differ more")
+    return Person.absent(name if _is_id(name) else id, name, result.frames.start)
 
-    Someone who was never seen and has nothing left to say is dropped.
+
+def _is_id(text: str) -> bool:
+    return bool(re.fullmatch("P[0-9]+", text))
+
+
+def replaced(result: Result, *changed: Person) -> Result:
+    """The result with these people in place of those with their ids. Whoever is neither seen nor heard is dropped."""
+    people = {person.id: person for person in result.people} | {person.id: trimmed(person) for person in changed}
+    return result.corrected_to(filter(None, people.values()))
+
+
+def move_face(result: Result, source: str, target: str | None, at: float, *, new: bool = False) -> Result:
+    """Give a face, for the length of one shot, to another person. Speech stays where it is.
+
+    If the two are seen together in that shot, they swap faces there.
 
     Args:
         result: What to correct; it is left as it is.
-        source: The id or name of the person who was wrongly given the speech.
-        target: The id or name of the person who really spoke.
-        start: Seconds from which speech is moved.
-        end: Seconds up to which it is moved.
+        source: The id or name of the person who was wrongly given the face.
+        target: The id or name of the person whose face it is, or None if it is nobody's, as on a poster.
+        at: Any time in the shot, in seconds.
+        new: `target` is the name of someone who is not in the result yet.
     """
-    giver, taker = result.person(source), result.person(target)
-    if giver is taker:
+    giver = result.person(source).over(result.frames)
+    shot = next((shot for shot in result.shot_frames if frames_in(at) in shot), range(0))
+    frames = np.arange(result.frames.start, result.frames.stop)
+    in_shot = (frames >= shot.start) & (frames < shot.stop)
+    if not np.any(moved := giver.seen & in_shot):
+        raise TalkspotError(f"{result.source.path.name}: {giver.name} is not seen in the shot at {at:g} s")
+    if target is None:
+        return replaced(result, _with_face(giver, Person.absent("", "").over(result.frames), in_shot))
+    taker = (newcomer(result, target) if new else result.person(target)).over(result.frames)
+    if giver.id == taker.id:
         raise TalkspotError(f"{source!r} and {target!r} are the same person")
-    if not start < end:
-        raise TalkspotError(f"the start, {start:g} s, must come before the end, {end:g} s")
-    old_giver, old_taker = giver.over(result.frames), taker.over(result.frames)
-    moved = old_giver.speaks & (result.times >= start) & (result.times < end)
-    if not moved.any():
-        span = f"between {start:g} s and {min(end, result.frames.stop / FRAME_RATE):g} s"
-        raise TalkspotError(f"{result.source.path.name}: {giver.name} does not speak {span}, so nothing was moved")
-    changed = {
-        giver: _corrected(old_giver, old_giver.speaking * ~moved),
-        taker: _corrected(old_taker, _joined(np.array([old_taker.speaking, old_giver.speaking * moved]))),
-    }
-    people = (changed.get(person, person) for person in result.people)
-    return result.corrected_to(person for person in people if person)
+    if np.any(moved & taker.seen):
+        moved |= taker.seen & in_shot
+    return replaced(result, _with_face(giver, taker, moved), _with_face(taker, giver, moved))
 
 
-def _corrected(person: Person, speaking: Array) -> Person | None:
-    """The person with this speech, present from when they are first seen or heard until they last are."""
-    shift = person.evidence.get(CORRECTION, 0.0) + _log_odds(speaking) - _log_odds(person.speaking)
-    return trimmed(replace(person, speaking=speaking, evidence=person.evidence | {CORRECTION: shift}))
-
-
-def _log_odds(probability: Array) -> Array:
-    probability = np.clip(probability, 1e-3, 1 - 1e-3)
-    return np.log(probability / (1 - probability))
+def _with_face(person: Person, other: Person, where: Array) -> Person:
+    """The person with the other's face, and all that was measured on it, in these frames."""
+    face = {name: person.columns[name].copy() for name in ("box", "mouth", "visible", "moving")}
+    for name, column in face.items():
+        column[where] = other.columns[name][where]
+    cues = [cue for cue in person.evidence | other.evidence if cue in FACE_CUES]
+    evidence = {cue: np.where(where, other.evidence.get(cue, 0), person.evidence.get(cue, 0)) for cue in cues}
+    # It is not known in which shot a portrait was taken, so it moves only with the last of a person's faces.
+    keeps_own, takes_all = np.any(person.seen & ~where), not np.any(other.seen & ~where)
+    portrait = (person.portrait if keeps_own else None) or (other.portrait if takes_all else None)
+    return replace(person, evidence=person.evidence | evidence, portrait=portrait, **face)  # type: ignore[arg-type]

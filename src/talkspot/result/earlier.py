@@ -14,6 +14,7 @@ from talkspot.errors import TalkspotError
 from talkspot.files import finish, replacing
 from talkspot.media.recording import Recording
 from talkspot.result.frames_csv import is_as_written
+from talkspot.result.history import history_files
 from talkspot.result.model import Result
 from talkspot.result.outputs import RECORD, Record, digest
 from talkspot.result.paths import names_only, without_paths
@@ -41,18 +42,17 @@ Views = Callable[[Result, Path], dict[str, str]]
 
 
 class Earlier:
-    """What a folder holds now, which may be nothing, or a result that is damaged."""
+    """What a folder holds now, which may be nothing, or a result that is damaged. If it is `loaded`, it is not read."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.outline: Result | None = None
+    def __init__(self, folder: Path, loaded: Result | None = None) -> None:
+        self.folder, self.outline, self._loaded = folder, loaded, loaded
         with suppress(TalkspotError):
-            self.outline = read_outline(folder)[0]
+            self.outline = loaded or read_outline(folder)[0]
 
     @cached_property
     def result(self) -> Result | None:
         with suppress(TalkspotError):
-            return load(self.folder)
+            return self._loaded or load(self.folder)
         return None
 
     @property
@@ -124,34 +124,43 @@ class Earlier:
                 raise TalkspotError(f"{voices / new}: a renamed voice would replace this file; move it away first")
         return dict(plan)
 
-    def reason_to_keep(self, result: Result, record: Record, plan: dict[str, str | None], force: bool) -> str | None:
-        """What would be lost if `result` took this one's place. Even `force` keeps names and corrections."""
+    def reason_to_keep(
+        self, result: Result, record: Record, plan: dict[str, str | None], force: bool, undone: bool
+    ) -> str | None:
+        """What would be lost if `result` took this one's place. Even `force` keeps names and corrections.
+
+        What is `undone` is not lost, since it can be done again.
+        """
         replaced = [self.folder / name for name in OWN_FILES if name != GIVEN_FACES or result.given_faces]
         deleted = self.separated if None in plan.values() else []
         changed = [] if force else [path for path in (*replaced, *deleted) if not record.may_replace(path)]
         for link in filter(Path.is_symlink, set(changed) & set(replaced)):
             raise TalkspotError(f"{link}: links to a file that is not as talkspot wrote it; replace that with --force")
-        if is_corrected(self.folder) and not self._led_to(result):
+        if is_corrected(self.folder) and not self.led_to(result):
             return "the earlier result held your names or corrections, which this one lacks"
         if changed:
             return f"the earlier result held changes to {', '.join(path.name for path in changed)}"
-        if force or not is_result(self.folder):
+        if self.outline and self.outline.has_fixed_words and not (result.has_fixed_words or undone):
+            return "the earlier result held words that you fixed, which this one lacks"
+        if force or undone or not is_result(self.folder):
             return None
         if not self.outline:
             return "the earlier result cannot be read"
         if loss := _lost_words(self.outline, result):
             return loss
-        is_same = self.outline.source.fingerprint == result.source.fingerprint != "" or self._led_to(result)
+        is_same = self.outline.source.fingerprint == result.source.fingerprint != "" or self.led_to(result)
         return None if is_same else "the earlier result is of another recording"
 
-    def _led_to(self, result: Result) -> bool:
+    def led_to(self, result: Result) -> bool:
+        """Whether `result` is this one, or was made from it."""
         return self.result is not None and self.result.revision in (*result.history, result.revision)
 
     def copy_into(self, scratch: Path, record: Record, views: Views) -> str:
         """Copy the result in among the new files, so that one step keeps and replaces it. Returns the copy's name."""
         names = (f"{'corrected' if is_corrected(self.folder) else 'earlier'}-{n}.talkspot" for n in count(1))
         name = next(name for name in names if not os.path.lexists(self.folder / name))
-        for path in (*filter(Path.is_file, (self.folder / file for file in OWN_FILES)), *self.separated):
+        own = filter(Path.is_file, (self.folder / file for file in OWN_FILES))
+        for path in (*own, *self.separated, *history_files(self.folder)):
             copy = scratch / name / path.relative_to(self.folder)
             copy.parent.mkdir(parents=True, exist_ok=True)
             finish(shutil.copyfile(path, copy), path)

@@ -20,7 +20,9 @@ from filelock import FileLock
 from talkspot.errors import TalkspotError
 from talkspot.files import finish, replacing, write_errors
 from talkspot.media.recording import Recording
+from talkspot.result.blocks import Blocks
 from talkspot.result.earlier import Earlier, Views, remove_old_paths, write_views
+from talkspot.result.history import Direction, remove_spent_steps, write_history
 from talkspot.result.model import Result
 from talkspot.result.outputs import RECORD, Record, check_named, check_not_input, digest
 from talkspot.result.paths import without_paths
@@ -35,10 +37,13 @@ _CLUTTER = {_LOCK, ".DS_Store", "Thumbs.db", "desktop.ini"}  # a folder that hol
 def check_destination(folder: Path, source: Recording, inputs: Iterable[Path] = (), *, force: bool = False) -> None:
     """Raise now if a result of `source` could not be saved here, or would replace an input. Writes nothing."""
     _check_writable(folder, force)
-    earlier = Earlier(folder)
+    _check_replaceable(Earlier(folder), source, inputs, force)
+
+
+def _check_replaceable(earlier: Earlier, source: Recording, inputs: Iterable[Path], force: bool) -> None:
     if not force:
         earlier.check_source(source)
-    for path in (*(folder / name for name in OWN_FILES), *earlier.separated):
+    for path in (*(earlier.folder / name for name in OWN_FILES), *earlier.separated):
         check_not_input(path, [source.path, *source.audio_files, *inputs])
 
 
@@ -81,41 +86,63 @@ def relink(folder: Path, video: Path, views: Views) -> None:
         remove_old_paths(folder, views)
 
 
-def store(result: Result, folder: Path, views: Views, force: bool) -> Result:
-    """Write the result in place of any earlier one, and return it as saved."""
+def store(
+    result: Result,
+    folder: Path,
+    views: Views,
+    force: bool,
+    blocks: Blocks,
+    loaded: Result | None = None,
+    direction: Direction | None = None,
+) -> Result:
+    """Write the result in place of any earlier one, and return it as saved.
+
+    A caller who holds the lock may pass the earlier one as `loaded`. `direction` marks the result of an undo or redo.
+    """
     # A stream cannot be analysed again, so once it has run it is saved whatever has come into the folder meanwhile.
     is_stream = result.source.duration is None
     _check_writable(folder, force)
     with write_errors(folder):
         folder.mkdir(parents=True, exist_ok=True)
     with locked(folder), write_errors(folder):
+        earlier = Earlier(folder, loaded)
         if not is_stream:
-            check_destination(folder, result.source, force=force)
+            _check_replaceable(earlier, result.source, (), force)
         for abandoned in folder.glob(f"{_SCRATCH}*/"):
             shutil.rmtree(abandoned)
         scratch = folder / f"{_SCRATCH}{secrets.token_hex(4)}"
         scratch.mkdir()
         try:
-            result = _write(without_paths(result), Earlier(folder), scratch, views, force)
+            result = _write(without_paths(result), earlier, scratch, views, force, blocks, direction)
             scratch.rename(folder / INCOMING)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
         remember_source(result.source)
         _move_in(folder)
+        remove_spent_steps(folder)
         remove_old_paths(folder, views)
     return result
 
 
-def _write(result: Result, earlier: Earlier, scratch: Path, views: Views, force: bool) -> Result:
+def _write(
+    result: Result,
+    earlier: Earlier,
+    scratch: Path,
+    views: Views,
+    force: bool,
+    blocks: Blocks,
+    direction: Direction | None,
+) -> Result:
     """Fill the scratch folder with all that is to be moved in."""
     result = earlier.with_words(result)
     folder, record, plan = earlier.folder, earlier.record(views), earlier.voice_plan(result)
-    if reason := earlier.reason_to_keep(result, record, plan, force):
+    if reason := earlier.reason_to_keep(result, record, plan, force, direction is not None):
         name = earlier.copy_into(scratch, record, views)
         result = replace(result, warnings=(*result.warnings, f"{reason}; it is kept in the result folder as {name}"))
-    write_data(result, scratch, folder)
+    write_data(result, scratch, folder, blocks)
     write_views(views(result, folder), scratch)
     Record(scratch / RECORD).add([*record.digests, *map(digest, filter(Path.is_file, scratch.iterdir()))])
+    write_history(folder, scratch, earlier.result if earlier.led_to(result) else None, result, direction)
     (scratch / _VOICE_PLAN).write_text(json.dumps(plan))
     for path in filter(Path.is_file, scratch.iterdir()):
         finish(path, folder / path.name)

@@ -14,54 +14,66 @@ import numpy as np
 
 from talkspot.arrays import Array
 from talkspot.clock import FRAME_RATE
-from talkspot.result.model import Person, Result
+from talkspot.result.blocks import BLOCK, Blocks, blocks_of
+from talkspot.result.model import CUE_PREFIX, Person, Result
 from talkspot.result.text import csv_text
 from talkspot.speaking import THRESHOLD, speaks
 from talkspot.text_files import read_text
 
 COLUMNS = ("time", "person", "x1", "y1", "x2", "y2", "mouth_x", "mouth_y", "speaking", "visible", "moving")
-CUE_PREFIX = "cue_"
 
-_FORMAT = "%.1f,%.1f,%.1f,%.1f,%.1f,%.1f,%.12g,%.6g,%.6g"
+_NAME = b"\0"  # stands for the name
+_FORMAT = b"%.2f," + _NAME + b",%.1f,%.1f,%.1f,%.1f,%.1f,%.1f,%.12g,%.6g,%.6g"
 _JUST_SILENT = THRESHOLD - 1e-12  # so that rounding never starts a turn
 _AS_WRITTEN = re.compile(rf"{','.join(COLUMNS)}(,{CUE_PREFIX}\w+)*\n(\d+\.\d\d,|$)".encode())
 _TITLE_LINES = 20  # how far down the header is looked for
-_BLOCK_FRAMES = 2000
 _BLOCK_CHARACTERS = 1 << 21
 
 
-def write_frames(result: Result, path: Path) -> None:
+def write_frames(result: Result, path: Path, blocks: Blocks) -> None:
     cues = list(dict.fromkeys(cue for person in result.people for cue in person.evidence))
-    with path.open("w", encoding="utf-8", newline="") as file:
-        file.write(_line([*COLUMNS, *(CUE_PREFIX + cue for cue in cues)]) + "\n")
-        for start in result.frames[::_BLOCK_FRAMES]:
-            rows = [row for person in result.people for row in _rows(person, start, cues)]
-            file.writelines(line for _, line in sorted(rows, key=itemgetter(0)))
+    with path.open("wb") as file:
+        file.write(_line([*COLUMNS, *(CUE_PREFIX + cue for cue in cues)]) + b"\n")
+        for block in blocks_of(result.frames):
+            present = [person for person in result.people if block in blocks_of(person.frames)]
+            lines = np.full((BLOCK, len(present)), b"", object)
+            for n, person in enumerate(present):
+                own = _lines(person, block, cues, blocks)
+                lines[max(0, person.first_frame - block * BLOCK) :][: len(own), n] = own
+            file.write(b"".join(lines.ravel().tolist()))
 
 
-def _line(cells: Sequence[str]) -> str:
+def _line(cells: Sequence[str]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerow(cells)
-    return text.getvalue().removesuffix("\r\n")
+    return text.getvalue().removesuffix("\r\n").encode()
 
 
-def _rows(person: Person, start: int, cues: list[str]) -> list[tuple[int, str]]:
-    """Frame and text of this person's rows in the block that begins at frame `start`."""
-    part = slice(max(0, start - person.first_frame), max(0, start + _BLOCK_FRAMES - person.first_frame))
-    frames, speaking = person.frames[part], person.speaking[part].astype(float)
+def _lines(person: Person, block: int, cues: list[str], blocks: Blocks) -> list[bytes]:
+    """The name, and last cues that say nothing here, are filled in late: a correction changes them in every block."""
+    rows = slice(max(0, block * BLOCK - person.first_frame), (block + 1) * BLOCK - person.first_frame)
+    own, end = [cue if cue in person.evidence else None for cue in cues], b"\n"
+    while own and (own[-1] is None or not person.evidence[own[-1]][rows].any()):
+        end = (b"," if own.pop() is None else b",0.00") + end
+    text = blocks.made(_numbers, person, block, *own)
+    return text.replace(_NAME, _line([csv_text(person.name)])).replace(b"\n", end).splitlines(keepends=True)
+
+
+def _numbers(rows: Person, *cues: str | None) -> bytes:
+    speaking = rows.speaking.astype(float)
     values = np.column_stack(
         [
-            person.box[part],
-            person.mouth[part],
+            np.arange(rows.frames.start, rows.frames.stop) / FRAME_RATE,
+            rows.box,
+            rows.mouth,
             np.where(speaks(speaking), speaking, np.minimum(speaking, _JUST_SILENT)),
-            person.visible[part],
-            person.moving[part],
-            *(person.evidence[cue][part] if cue in person.evidence else np.full(len(frames), np.nan) for cue in cues),
+            rows.visible,
+            rows.moving,
+            *(np.full(len(speaking), np.nan) if cue is None else rows.evidence[cue] for cue in cues),
         ]
     )
-    text = (_FORMAT + ",%.2f" * len(cues) + "\n") * len(frames) % tuple(values.ravel().tolist())
-    name, lines = _line([csv_text(person.name)]), text.replace("nan", "").splitlines()
-    return [(frame, f"{frame / FRAME_RATE:.2f},{name},{line}\n") for frame, line in zip(frames, lines, strict=True)]
+    text = (_FORMAT + b",%.2f" * len(cues) + b"\n") * len(values) % tuple(values.ravel().tolist())
+    return text.replace(b"nan", b"")
 
 
 def is_as_written(path: Path) -> bool:

@@ -17,6 +17,9 @@ from talkspot.result.words import Transcription, Word
 from talkspot.speaking import speaks
 
 PAUSE = 7  # frames: a shorter silence does not end a turn
+CUE_PREFIX = "cue_"
+CORRECTION = "correction"  # the cue under which the user's changes to speech show
+FACE_CUES = ("lips", "synchrony", "prominence")  # those that are measured on a face
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,18 @@ class Person:
     moving: Array  # (T_n,)
     evidence: dict[str, Array] = field(default_factory=dict)  # cue -> (T_n,) log odds that it adds for speaking
     portrait: bytes | None = None  # JPEG; None for someone never seen
+
+    @classmethod
+    def absent(cls, id: str, name: str, first_frame: int = 0, portrait: bytes | None = None) -> "Person":
+        """Someone with no rows yet."""
+        box, mouth, none = (np.empty(shape, np.float32) for shape in ((0, 4), (0, 2), 0))
+        return cls(id, name, first_frame, box, mouth, np.empty(0), none, none, portrait=portrait)
+
+    @property
+    def columns(self) -> dict[str, Array]:
+        """Every array that has a row per frame, by name."""
+        own = {name: getattr(self, name) for name in ("box", "mouth", "speaking", "visible", "moving")}
+        return own | {CUE_PREFIX + cue: values for cue, values in self.evidence.items()}
 
     @property
     def frames(self) -> range:
@@ -53,6 +68,11 @@ class Person:
     def turn_frames(self) -> Array:
         """(R, 2) first frame of each turn, and the frame after its last."""
         return self.first_frame + runs(self.speaks)
+
+    @cached_property
+    def confidences(self) -> list[float]:
+        """That of each turn."""
+        return [self.confidence(range(*turn)) for turn in self.turn_frames.tolist()]
 
     @property
     def talk_time(self) -> float:
@@ -123,7 +143,7 @@ class Result:
     sound_offset: float | None = None  # seconds by which the sound lags the picture, where it could be measured
     warnings: tuple[str, ...] = ()  # such as where a damaged file stopped
     given_faces: str = ""  # the AVA rows that `analyze --faces` was given, as CSV
-    corrected: bool = False  # by `rename` or `reassign`: it holds work that analysing again would not bring back
+    corrected: bool = False  # it holds work that analysing again would not bring back
     audio_fingerprints: tuple[str, ...] = ()  # of `source.audio_files`, when they were analysed
     words: tuple[Word, ...] = ()  # in order; `talkspot.transcript.attributed` says whose they are
     transcription: Transcription | None = None  # None until it has been transcribed
@@ -131,21 +151,30 @@ class Result:
 
     @cached_property
     def revision(self) -> str:
-        """A digest of the recording, the names and the turns, which every correction changes."""
+        """A digest of the recording, the names, the turns, the faces and fixed words: every correction changes it."""
         people = [(person.id, person.name, person.turn_frames.tolist()) for person in self.people]
-        return hashlib.sha256(ascii((self.source.fingerprint, self.frames, people)).encode()).hexdigest()
+        words = [word.text for word in self.words] if self.has_fixed_words else []
+        digest = hashlib.sha256(ascii((self.source.fingerprint, self.frames, people, words)).encode())
+        for person in self.people:
+            left = np.rint(10 * person.box[person.seen, 0].astype(float)).astype("<i4")  # as frames.csv rounds it
+            digest.update(ascii((person.first_frame + runs(person.seen)).tolist()).encode() + left.tobytes())
+        return digest.hexdigest()
 
-    def corrected_to(self, people: Iterable[Person]) -> "Result":
+    @property
+    def has_fixed_words(self) -> bool:
+        return self.transcription is not None and self.transcription.corrected
+
+    def corrected_to(self, people: Iterable[Person], **more: Any) -> "Result":
         """The result with other people, as the user's correction of this one. `save` lets it replace this one."""
-        return replace(self, people=tuple(people), corrected=True, history=(*self.history, self.revision))
+        return replace(self, people=tuple(people), corrected=True, history=(*self.history, self.revision), **more)
 
     @cached_property
     def turns(self) -> list[Turn]:
         """Runs of `speaking` at 0.5 or more, in order of start."""
         return sorted(
-            Turn(start / FRAME_RATE, stop / FRAME_RATE, person.name, person.confidence(range(start, stop)))
+            Turn(start / FRAME_RATE, stop / FRAME_RATE, person.name, confidence)
             for person in self.people
-            for start, stop in person.turn_frames.tolist()
+            for (start, stop), confidence in zip(person.turn_frames.tolist(), person.confidences, strict=True)
         )
 
     @cached_property

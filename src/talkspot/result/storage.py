@@ -10,12 +10,14 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 
 from talkspot import __version__
 from talkspot.clock import FRAME_RATE, frames_in
 from talkspot.errors import TalkspotError
+from talkspot.result.blocks import Blocks
 from talkspot.result.frames_csv import read_frames, write_frames
 from talkspot.result.model import CueUse, Person, Result
 from talkspot.result.source import source_from_json, source_to_json, typed
@@ -44,20 +46,20 @@ def is_result(folder: Path) -> bool:
 
 
 def is_corrected(folder: Path) -> bool:
-    """Whether the result here has been through `rename` or `reassign`."""
+    """Whether the result here has been corrected."""
     return _mentions(folder, r'"corrected":\s*true')
 
 
 def _mentions(folder: Path, pattern: str) -> bool:
     """The summary is not parsed, so a damaged or newer one counts too."""
-    with _reading(path := stored(folder, SUMMARY)):
+    with reading(path := stored(folder, SUMMARY)):
         return path.is_file() and bool(re.search(pattern.encode(), path.read_bytes()))
 
 
-def write_data(result: Result, into: Path, folder: Path) -> None:
+def write_data(result: Result, into: Path, folder: Path, blocks: Blocks) -> None:
     """Write the files that `load` reads to `into`, as it should read once it has been moved to `folder`."""
     write_json(summary(result, folder), into / SUMMARY)
-    write_frames(result, into / FRAMES)
+    write_frames(result, into / FRAMES, blocks)
     if result.given_faces:
         (into / GIVEN_FACES).write_bytes(result.given_faces.encode())
 
@@ -97,7 +99,7 @@ def summary(result: Result, folder: Path) -> dict[str, Any]:
             }
             for person in result.people
         ],
-        "turns": [asdict(turn) for turn in result.turns],
+        "turns": [vars(turn) for turn in result.turns],
         "shots": [_span(shot) for shot in result.shot_frames],
         "transcription": result.transcription and asdict(result.transcription),
         "words": [
@@ -122,18 +124,18 @@ def load(folder: Path | str) -> Result:
     """
     folder = Path(folder)
     outline, lengths = read_outline(folder)
-    with _reading(path := stored(folder, FRAMES)):
+    with reading(path := stored(folder, FRAMES)):
         result = replace(outline, people=read_frames(path, outline.people, lengths))
     return replace(result, history=(result.revision,))
 
 
 def read_outline(folder: Path) -> tuple[Result, list[int]]:
     """What result.json says: a Result whose people have no rows yet, and how many each should have."""
-    with _reading(folder):
+    with reading(folder):
         if not (path := stored(folder, SUMMARY)).is_file():
             cause = f"it has no {SUMMARY}" if folder.is_dir() else "there is no such folder"
             raise TalkspotError(f"{folder}: not a talkspot result: {cause}")
-    with _reading(path):
+    with reading(path):
         data = json.loads(path.read_bytes())
         if not isinstance(data, dict) or data.get("format") != FORMAT:
             raise TalkspotError(f"{folder}: not a talkspot result: its {SUMMARY} is some other program's")
@@ -157,7 +159,7 @@ def read_outline(folder: Path) -> tuple[Result, list[int]]:
             given_faces=stored(folder, GIVEN_FACES).read_bytes().decode() if data["given_faces"] else "",
             corrected=bool(data.get("corrected")),
             audio_fingerprints=tuple(map(str, data["source"].get("audio_fingerprints", ()))),
-            words=tuple(map(_word, data.get("words", ()))),
+            words=tuple(map(word_from_json, data.get("words", ()))),
             transcription=typed(data.get("transcription"), Transcription | None),
         )
         check_distinct([person.name for person in outline.people])
@@ -168,12 +170,10 @@ def _person(entry: dict[str, Any]) -> Person:
     if not re.fullmatch(r"\w+", entry["id"]) or len(entry["name"].splitlines()) != 1:
         raise ValueError(f"{entry['id']!r} ({entry['name']!r}) is not a person's id and name")
     portrait = base64.b64decode(entry["portrait"], validate=True) if entry["portrait"] else None
-    none = np.empty(0)
-    box, mouth = np.empty((0, 4)), np.empty((0, 2))
-    return Person(entry["id"], entry["name"], _frames(entry).start, box, mouth, none, none, none, portrait=portrait)
+    return Person.absent(entry["id"], entry["name"], _frames(entry).start, portrait)
 
 
-def _word(entry: dict[str, Any]) -> Word:
+def word_from_json(entry: dict[str, Any]) -> Word:
     word: Word = typed(entry, Word)
     if not 0 <= word.start <= word.end < math.inf:
         raise ValueError(f"the word {word.text!r} cannot last from {word.start} to {word.end} s")
@@ -181,11 +181,11 @@ def _word(entry: dict[str, Any]) -> Word:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
         raise TalkspotError(f"{path}: cannot be read: {error.strerror or error}") from error
-    except (ValueError, TypeError, KeyError, AttributeError, OverflowError, csv.Error) as error:
+    except (ValueError, TypeError, KeyError, AttributeError, OverflowError, csv.Error, BadZipFile) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
         raise TalkspotError(f"{path}: is damaged ({cause}); undo the change or analyse the video again") from error

@@ -4,14 +4,26 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from talkspot.errors import TalkspotError
 from talkspot.result.model import Person
 
+_LONGEST_TEXT = 100  # characters of a name or a fixed word
 _UNSAFE_IN_FILE_NAME = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*~]|^[-. ]+|[. ]+$')
 _WINDOWS_DEVICE = re.compile(r"^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(?=\.|$)", re.IGNORECASE)
 _LONGEST_FILE_NAME = 120  # bytes, which leaves room for an id, a suffix and decomposed accents
 
 # pyannote reads RTTM with pandas, which takes these words for missing values.
 _MISSING_VALUES = {"", "na", "n/a", "<na>", "#na", "#n/a", "nan", "-nan", "none", "null"}
+
+
+def clean_text(typed: str, kind: str) -> str:
+    """A name or word as it is stored: one line, with single spaces."""
+    text = unicodedata.normalize("NFC", " ".join(typed.split()))
+    if not 0 < len(text) <= _LONGEST_TEXT:
+        raise TalkspotError(f"a {kind} needs 1 to {_LONGEST_TEXT} characters, and {typed[:20]!r} has {len(text)}")
+    if any(unicodedata.category(character) in ("Cc", "Cs") or character in "\ufffe\uffff" for character in text):
+        raise TalkspotError(f"the {kind} {typed!r} holds characters that are not text")
+    return text
 
 
 def csv_text(text: str) -> str:

@@ -23,6 +23,7 @@ class Transcription:
     language: str | None = None  # such as "en"
     model: str | None = None  # the recogniser, or
     file: str | None = None  # the name of the user's own transcript
+    corrected: bool = False  # whether the user has fixed any of the words since
 
 
 def joined(words: Iterable[Word]) -> str:
