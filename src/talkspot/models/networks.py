@@ -43,10 +43,11 @@ class Network:
 class Networks:
     """The networks by name, each fetched and loaded when it is first asked for.
 
-    faces:  picture (1, 3, H, W) BGR 0..255, H and W multiples of 32 -> score (A,), box (A, 4), points (A, 5, 2)
-    mesh:   crop (1, 3, 192, 192) RGB 0..1 -> mesh (468, 3), lips (80, 2), probability of a face ()
-    speech: input_values (B, 1, samples) at 16 kHz -> (B, frames, 7) log-probabilities of nobody, 3 voices, 3 pairs
-    voice:  mels (B, frames, 40) mel powers -> (B, 256) of unit length
+    faces:    picture (1, 3, H, W) BGR 0..255, H and W multiples of 32 -> score (A,), box (A, 4), points (A, 5, 2)
+    mesh:     crop (1, 3, 192, 192) RGB 0..1 -> mesh (468, 3), lips (80, 2), probability of a face ()
+    speech:   input_values (B, 1, samples) at 16 kHz -> (B, frames, 7) log-probabilities of nobody, 3 voices, 3 pairs
+    activity: input (steps, 576) at 16 kHz, h and c (1, 1, 128) -> probability of speech (steps,), the next h and c
+    voice:    mels (B, frames, 40) mel powers -> (B, 256) of unit length
 
     Positions are in the input's pixels, and a box is x1 y1 x2 y2.
 
@@ -85,7 +86,8 @@ class Networks:
 
     def __getitem__(self, name: str) -> Network:
         if name not in self._loaded:
-            if stage := CATALOGUE[name].stage:
+            stage = CATALOGUE[name].stage
+            if stage and not any(CATALOGUE[loaded].stage == stage for loaded in self._loaded):
                 self.fetch(*(entry.name for entry in CATALOGUE.values() if entry.stage == stage))
             model = cache.obtain(CATALOGUE[name], self.folder, self._progress)
             self._loaded[name] = Network(model, self._threads, self._providers)
