@@ -6,9 +6,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from support.forms import FORMS
+from support.looping import looped
+from support.resaving import Source, write
 from support.testcard import Reading
-from talkspot.media.decode import decode
+from talkspot.media.decode import decode, pictures, sound
 from talkspot.media.decoders import PictureDecoder
+from talkspot.media.packets import Demuxer
 from talkspot.media.probe import probe
 
 NAMES = [
@@ -45,3 +48,36 @@ def test_pictures_far_before_the_start_are_not_decoded(whole, monkeypatch):
     monkeypatch.setattr(PictureDecoder, "feed", lambda self, packet: fed.append(packet) or feed(self, packet))
     assert Reading(decode(whole[0], start=6.5, end=7), first_sample=104_000).times
     assert len(fed) < len(whole[1].times) / 2
+
+
+@pytest.fixture(scope="module")
+def minute(long_card, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("minute")
+    return Source(looped(write(long_card, folder / "card.mp4"), 60, folder))
+
+
+def assert_late_part_is_right(recording, start):
+    """Returns how many packets it took."""
+    full, read, packets = Reading(decode(recording, warn=lambda _: None)), [], Demuxer.__iter__
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Demuxer, "__iter__", lambda self: (read.append(p) or p for p in packets(self)))
+        part = {"start": start, "end": start + 1, "warn": pytest.fail}
+        shown, heard = list(pictures(recording, **part)), list(sound(recording, exact=False, **part))
+    part = Reading([*heard, *shown], first_sample=start * 16_000)
+    expected = [pair for pair in zip(full.times, full.numbers, strict=True) if start <= pair[0] < start + 1]
+    assert len(expected) == 25 and list(zip(part.times, part.numbers, strict=True)) == expected
+    near = (full.sound[:, start * 16_000 + lag :][:, :16_000] for lag in range(-16, 17))  # a millisecond
+    assert min((part.sound - samples).std() for samples in near) < 0.3 * part.sound.std()
+    return len(read)
+
+
+@pytest.mark.parametrize("name", ["video.ts", "video.avi", "video.mkv"])
+def test_a_late_part_is_found_without_reading_what_lies_before(minute, tmp_path, name):
+    path = write(minute, tmp_path / name, sound_codec="libmp3lame" if name == "video.avi" else "aac")
+    assert assert_late_part_is_right(probe(path), 57) < 60 * 25
+
+
+def test_a_late_part_of_a_capture_whose_clock_restarts_is_the_right_one(minute, long_card, tmp_path):
+    parts = (write(source, tmp_path / "part.ts").read_bytes() for source in (long_card, minute))
+    (path := tmp_path / "joined.ts").write_bytes(b"".join(parts))
+    assert_late_part_is_right(probe(path), 57)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import av
-from av.container import Container, InputContainer
+from av.container import Container, Flags, InputContainer
 from av.stream import Disposition
 
 from talkspot.errors import TalkspotError
@@ -47,11 +47,15 @@ def open_file(path: Path) -> InputContainer:
     if path.suffix.lower() == ".avi" and not riff_is_cut(path):
         options["fflags"] = "+sortdts"  # read by the index, or everything after a damaged chunk comes early
     try:
-        return open_url(f"file:{path.absolute()}", options)
+        container = open_url(f"file:{path.absolute()}", options)
     except av.FFmpegError as error:
         if error.errno == errno.EINVAL:
             raise TalkspotError(f"{path}: is a playlist or text, not a video or sound file") from error
         raise TalkspotError(f"{path}: is not a video or sound file, or is too damaged or unfinished to open") from error
+    if kind_of(container) == "avi":  # its pictures are timed by their order anyway
+        # To guess the last one's time, FFmpeg would search all the sound after it, again for each packet.
+        container.flags &= ~Flags.gen_pts.value  # type: ignore[operator]
+    return container
 
 
 def open_url(

@@ -66,24 +66,32 @@ def sound(
     rate: int = SAMPLE_RATE,
     start: float = 0.0,
     end: float | None = None,
+    exact: bool = True,
     warn: Warn = warnings.warn,
 ) -> Iterator[Samples]:
     """Contiguous blocks from sample round(start * rate) until `end` or the end of the sound.
 
-    `rate` is the sample rate to give. The other arguments are those of `decode`.
+    `rate` is the sample rate to give. Unless `exact`, a late `start` is found by the timestamps, in formats where
+    finding the very sample takes decoding all before it. The other arguments are those of `decode`.
     """
     with _reporting(recording, warn, start) as damage:
-        yield from _sound(recording, rate, start, end, damage)
+        yield from _sound(recording, rate, start, end, damage, exact)
 
 
 def read_pictures(
-    path: Path, size: Size | None, start: float, end: float | None, threads: int, damage: Damage
+    path: Path,
+    size: Size | None,
+    start: float,
+    end: float | None,
+    threads: int,
+    damage: Damage,
+    duration: float | None = None,
 ) -> Iterator[Picture]:
     with open_file(path) as container:
         stream = video_stream(container, path)
         demuxer = Demuxer(container, [stream], damage, path)
         decoder = PictureDecoder(stream, demuxer.zero, PictureMaker(path, size), damage, threads)
-        demuxer.seek(start)
+        demuxer.seek(start, duration)
         for packet in chain(_from_key_frame(demuxer, start), [None]):
             for picture in decoder.feed(packet):
                 if end is not None and picture.time >= end:
@@ -118,11 +126,11 @@ def _pictures(
 ) -> Iterator[Picture]:
     if recording.has_picture:
         size = recording.width, recording.height
-        yield from read_pictures(recording.path, size, start, end, threads, damage[recording.path])
+        yield from read_pictures(recording.path, size, start, end, threads, damage[recording.path], recording.duration)
 
 
 def _sound(
-    recording: Recording, rate: int, start: float, end: float | None, damage: dict[Path, Damage]
+    recording: Recording, rate: int, start: float, end: float | None, damage: dict[Path, Damage], exact: bool = True
 ) -> Iterator[Samples]:
     if recording.audio_files:
         blocks = side_by_side(
@@ -134,7 +142,8 @@ def _sound(
         end = min((time for time in (end, recording.duration) if time is not None), default=None)
     else:
         path, tracks = recording.path, recording.joined_tracks or [recording.audio_track]
-        sources = [_read_sound(path, track, 0.0, rate, start, damage[path]) for track in tracks]
+        duration = None if exact else recording.duration
+        sources = [_read_sound(path, track, 0.0, rate, start, damage[path], duration) for track in tracks]
         blocks = side_by_side(sources) if recording.joined_tracks else sources[0]
     stop = np.inf if end is None else round(end * rate)
     for block in blocks:
@@ -145,7 +154,7 @@ def _sound(
 
 
 def _read_sound(
-    path: Path, track: int | None, delay: float, rate: int, start: float, damage: Damage
+    path: Path, track: int | None, delay: float, rate: int, start: float, damage: Damage, duration: float | None = None
 ) -> Iterator[Samples]:
     """The first block is empty, so that even a file that ends before `start` shows how many channels it has."""
     with open_file(path) as container:
@@ -154,7 +163,7 @@ def _read_sound(
         channels, stored_rate = sound_form(stream)
         timeline = SoundTrack(channels, stored_rate, rate, start)
         decoder = SoundDecoder(stream, demuxer.zero, timeline, damage)
-        demuxer.seek(timeline.reach)
+        demuxer.seek(timeline.reach, duration)
         yield silence(channels, round(start * rate), round(start * rate))
         for packet in chain(demuxer, [None]):
             yield from decoder.feed(packet)

@@ -11,7 +11,7 @@ from av.container import InputContainer
 from av.format import Flags
 from av.stream import Discard, Stream
 
-from talkspot.media.container import frame_rate, kind_of, origin
+from talkspot.media.container import frame_rate, kind_of, open_file, origin
 from talkspot.media.damage import Damage
 from talkspot.media.truncation import is_cut_short
 from talkspot.media.tuning import TUNING
@@ -19,6 +19,7 @@ from talkspot.media.tuning import TUNING
 Packet: TypeAlias = "av.Packet[Any]"
 
 GAPLESS = ("mpegts", "mpeg", "asf")  # formats in which a gap in both picture and sound is a loss
+SOUGHT_BY_TRIAL = ("mpegts", "mpeg", "avi", "matroska")
 
 
 class Demuxer:
@@ -55,15 +56,40 @@ class Demuxer:
             for stream in container.streams:
                 stream.discard = Discard.default if stream in streams else Discard.all
 
-    def seek(self, time: float) -> None:
-        """Skip to a key frame some way before `time`, where the format has an index that can be trusted."""
+    def seek(self, time: float, duration: float | None = None) -> None:
+        """Skip to a key frame some way before `time`, where the format has an index that can be trusted.
+
+        Other formats are sought too, given the `duration` that reading the whole file showed, if their timestamps span
+        just that: then the clock never jumps. Their sound may lie as far off as its timestamps are.
+        """
         stream, target = self._streams[0], time + self.zero - TUNING.seek_margin
+        if target <= self.reach or not stream.time_base:
+            return
         # Matroska rounds its timestamps to milliseconds, too coarse to find a sample by.
         indexed = ("mov", "matroska") if stream.type == "video" else ("mov", "wav", "w64", "aiff", "flac")
-        if self._kind in indexed and target > self.reach and stream.time_base:
-            with suppress(av.FFmpegError):  # then reading goes on from the start
+        declared = self._declared_end - origin(self._container)
+        with suppress(av.FFmpegError):  # then reading goes on from the start
+            if self._kind in indexed:
                 self._container.seek(int(target / stream.time_base), stream=stream)
                 self.reach = target
+            elif self._kind in SOUGHT_BY_TRIAL and duration and abs(declared - duration) < TUNING.clock_jump_back:
+                self._seek_by_trial(target)
+
+    def _seek_by_trial(self, target: float) -> None:
+        """Such a seek may land after the key frame that is needed, so each is first tried on a handle of its own."""
+        assert self._path
+        lead = TUNING.seek_lead
+        with open_file(self._path) as trial:
+            stream = trial.streams[self._streams[0].index]
+            while (place := target - lead) > self.reach:
+                trial.seek(int(place * av.time_base))
+                keys = (packet.dts for packet in trial.demux(stream) if packet.is_keyframe)
+                first = next((dts * float(stream.time_base or 0) for dts in keys if dts is not None), float("inf"))
+                if place - TUNING.max_seek_error < first <= target:
+                    self._container.seek(int(place * av.time_base))
+                    self.reach = place
+                    return
+                lead *= 4
 
     def __iter__(self) -> Iterator[Packet]:
         wanted = {stream.index for stream in self._streams}

@@ -17,6 +17,7 @@ class Tuning:
 
     # Seeking
     seek_margin: float = 1.0  # before the time wanted; covers reordered pictures and the sound decoders' state
+    seek_lead: float = 10.0  # further back, in a format with no index to trust; reading this much is cheap
     max_held_packets: int = 2000  # while looking for a key frame; some streams have none but their first
     resampler_run_up: float = 0.1  # sound that its filter needs before the first sample wanted
     decoder_run_up: float = 0.2  # the same for a sound decoder, before an excerpt

@@ -19,7 +19,7 @@ class Soundtrack:
 
     def __init__(self, source: Recording, spans: Sequence[tuple[float, float]], faded: bool, warn: Warn) -> None:
         self._rate, self._written = output_rate(source), 0
-        heard = sound(source, rate=self._rate, start=spans[0][0], end=spans[-1][1], warn=warn)
+        heard = sound(source, rate=self._rate, start=spans[0][0], end=spans[-1][1], exact=False, warn=warn)
         self._blocks = self._joined(SoundCursor(heard, source.channels), spans, faded)
 
     def add_to(self, encoder: Encoder, until: float) -> None:

@@ -30,7 +30,7 @@ def film(
     start, end = first.frames.start / FRAME_RATE, last.frames.stop / FRAME_RATE
     before = max(0, start - 1 / source.frame_rate)
     pictures = PictureCursor(showing(source, before, end, threads, warn), source.frame_rate)
-    blocks = sound(source, rate=rate, start=max(0, start + first.offset), end=end + last.offset, warn=warn)
+    blocks = sound(source, rate=rate, start=max(0, start + first.offset), end=end + last.offset, exact=False, warn=warn)
     sounds, size = SoundCursor(blocks, source.channels), (TUNING.pixels, TUNING.pixels)
     for solo, path in clips:
         shown, faces, poses = (pictures.at(frame / FRAME_RATE) for frame in solo.frames), solo.boxes, []
