@@ -105,6 +105,18 @@ def test_the_xml_has_the_picture_size_and_a_track_for_each_channel(tmp_path):
     assert len({item.get("id") for item in sequence.iter("clipitem")}) == 16
 
 
+def test_the_xml_links_each_clip_with_its_sound(tmp_path):
+    export(conversation(source=probe(film(tmp_path / "talk.mov", babble(10), tracks=(2,)))), tmp_path / "show.xml")
+    media = ElementTree.parse(tmp_path / "show.xml").find(".//sequence/media")
+    turns = list(zip(*(track.findall("clipitem") for track in media.iterfind("*/track")), strict=True))
+    assert [len(items) for items in turns] == [3] * 4
+    for items in turns:
+        for links in (item.findall("link") for item in items):
+            assert [link.findtext("linkclipref") for link in links] == [item.get("id") for item in items]
+            places = ([part.text for part in link][1:] for link in links)
+            assert tuple(media.find("{}/track[{}]/clipitem[{}]".format(*place)) for place in places) == items
+
+
 @FORMATS
 def test_microphones_in_files_of_their_own_are_laid_in_step(video, tmp_path, suffix):
     files = [write_sound(tmp_path / f"{name}.wav", babble(n)[None], RATE) for name, n in (("long", 12), ("short", 4))]

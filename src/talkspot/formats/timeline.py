@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 from urllib.parse import quote
+from xml.etree import ElementTree
 
 from talkspot.errors import TalkspotError
 from talkspot.extras import import_extra
@@ -79,7 +81,7 @@ def write_timeline(timeline: Timeline, to: str, path: Path) -> None:
         text = "".join(f"{line}\n" for line in _edl(timeline))
     elif to == "xml":
         import_extra("otio_fcp_adapter", "timeline")
-        text = opentimelineio().adapters.write_to_string(_otio(timeline, xml=True), "fcp_xml")
+        text = _linked(opentimelineio().adapters.write_to_string(_otio(timeline, xml=True), "fcp_xml"))
     else:
         text = opentimelineio().core.serialize_json_to_string(_otio(timeline, xml=False))
     path.write_text(text, encoding="utf-8", newline="")
@@ -141,6 +143,24 @@ def _otio(timeline: Timeline, xml: bool) -> Any:
     if source.size and not xml:
         metadata["talkspot"] = dict(zip(("width", "height"), source.size, strict=True))
     return schema.Timeline(_line(timeline.name), tracks, time(timeline.start, rate), metadata)
+
+
+def _linked(xml: str) -> str:
+    """Link clips that start and end together, so that an editor moves them as one. The adapter writes no links."""
+    root = ElementTree.fromstring(xml)
+    groups: dict[tuple[str | None, ...], list[tuple[ElementTree.Element, dict[str, Any]]]] = {}
+    for kind in ("video", "audio"):
+        for number, track in enumerate(root.iterfind(f".//sequence/media/{kind}/track"), 1):
+            for index, item in enumerate(track.iterfind("clipitem"), 1):
+                link = {"linkclipref": item.get("id"), "mediatype": kind, "trackindex": number, "clipindex": index}
+                groups.setdefault((item.findtext("start"), item.findtext("end")), []).append((item, link))
+    for group in (group for group in groups.values() if len(group) > 1):
+        for (item, _), (_, link) in product(group, group):
+            element = ElementTree.SubElement(item, "link")
+            for tag, value in link.items():
+                ElementTree.SubElement(element, tag).text = str(value)
+    ElementTree.indent(root, "    ")
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE xmeml>\n{ElementTree.tostring(root, "unicode")}\n'
 
 
 def _marker_text(marker: Marker) -> str:
