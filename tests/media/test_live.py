@@ -13,6 +13,7 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
+import soundfile
 
 from support.resaving import RATE, write
 from support.rtsp import PICTURE_AND_SOUND, rtsp_camera
@@ -67,6 +68,22 @@ def test_stream_reads_like_the_file(name, short_card, tmp_path):
     recording = live.recording
     assert (recording.width, recording.height, recording.channels, recording.duration) == (WIDTH, HEIGHT, 2, None)
     assert not live.is_file
+
+
+@pytest.mark.parametrize("name", ["radio.mp3", "radio.wav", "radio.ogg"])
+def test_a_stream_need_have_no_picture(name, short_card, tmp_path):
+    soundfile.write(path := tmp_path / name, short_card.sound.T, RATE)
+    with serving(lambda client: client.sendall(path.read_bytes())) as url, open_live(url, warn=pytest.fail) as live:
+        heard = np.hstack([block.data for block in live])
+    assert (live.recording.has_picture, live.recording.channels) == (False, 2)
+    stored = np.hstack([block.data for block in decode(probe(path))])
+    assert np.allclose(heard[:, : stored.shape[1] - 640], stored[:, :-640], atol=1e-4)
+    with (
+        serving(lambda client: client.sendall(path.read_bytes())) as url,
+        pytest.raises(TalkspotError, match="has no picture"),
+        open_live(url, needs_picture=True),
+    ):
+        pass
 
 
 def test_file_and_named_pipe(capture, tmp_path):

@@ -40,6 +40,7 @@ def test_everyone_is_heard_and_unseen(folder):
     result = talkspot.load(folder)
     assert len(result.people) == 2 and np.isnan(result.boxes).all()
     assert evaluate(result, demo.TRUTH_RTTM, collar=0.25).der < 0.15
+    assert result.cues["voice"].used and not (result.cues["faces"].used or result.cues["motion"].used)
 
 
 def test_voices_are_separated_and_a_batch_does_not_take_them_for_input(sound, folder, tmp_path):

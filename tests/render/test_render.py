@@ -215,7 +215,7 @@ def test_a_name_that_no_font_can_draw_gives_way_to_the_id(video, tmp_path, monke
     people = person("P1", name="李雷", present=(0, 1)), person("P2", name="Ann", present=(0, 1))
     save(result(*people, source=probe(video)), tmp_path / "result")
     output = run(tmp_path / "result", "-o", tmp_path / "out.mp4").output
-    assert output.count("warning") == 1 and "'李雷', so the video shows P1" in output
+    assert output.count("Warning") == 1 and "'李雷', so the video shows P1" in output
 
 
 @pytest.mark.parametrize(

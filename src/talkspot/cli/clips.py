@@ -38,7 +38,7 @@ def clips(
             progress=progress,
             warn=notes.append,
         )
-    print_warnings(dict.fromkeys(notes))
+    print_warnings(notes)
     typer.echo(
         f"{output / table.TABLE} lists {len(rows)} clips, {sum(row.end - row.start for row in rows):.1f} s in all"
     )

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from talkspot.cli import editing, options
+from talkspot.cli.terminal import print_warnings
 
 
 def export(
@@ -40,7 +41,7 @@ def export(
     from talkspot.result import load
 
     results = [load(folder) for folder in folders]
-    for warning in write(
+    warnings = write(
         results,
         output,
         to=to,
@@ -53,7 +54,7 @@ def export(
         wide=wide,
         video=video,
         force=force,
-    ):
-        typer.echo(f"warning: {warning}", err=True)
+    )
+    print_warnings(warnings)
     if str(output) != "-":
         typer.echo(f"Wrote {output}")

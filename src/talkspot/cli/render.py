@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from talkspot.cli import editing, options
-from talkspot.cli.terminal import progress_bar
+from talkspot.cli.terminal import print_warnings, progress_bar
 from talkspot.errors import TalkspotError
 
 
@@ -54,8 +54,7 @@ def render(
             progress=progress,
             warn=notes.append,
         )
-    for note in dict.fromkeys(notes):
-        typer.echo(f"warning: {note}", err=True)
+    print_warnings(notes)
     typer.echo(f"Wrote {output}" + (f" and {crops}" if crops else ""))
     if result.frames.start and (start, end, person) == (None, None, None):
         typer.echo(

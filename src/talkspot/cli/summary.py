@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from talkspot.cli.terminal import print_warnings
+
 if TYPE_CHECKING:
     from talkspot.result import Result
 
@@ -15,20 +17,22 @@ _MOST_NAMED = 8  # of the silent people
 def print_summary(result: "Result", folder: Path) -> None:
     speakers = [person for person in result.people if person.talk_time]
     silent = [person.name for person in result.people if not person.talk_time]
+    has_picture = result.source.has_picture
     if speakers:
-        typer.echo(f"{'person':8}{'talk':>9}{'turns':>7}{'on screen':>11}")
+        typer.echo(f"{'person':8}{'talk':>9}{'turns':>7}" + f"{'on screen':>11}" * has_picture)
     else:
-        typer.echo("Nobody speaks." if silent else "Nobody is seen or heard.")
+        typer.echo("Nobody is seen or heard." if has_picture and not silent else "Nobody speaks.")
     for person in speakers:
         shown = f"{person.seen.sum() / len(result.frames):.0%}" if person.seen.any() else "never"
-        typer.echo(f"{person.name:8}{person.talk_time:7.1f} s{len(person.turn_frames):7}{shown:>11}")
+        typer.echo(
+            f"{person.name:8}{person.talk_time:7.1f} s{len(person.turn_frames):7}" + f"{shown:>11}" * has_picture
+        )
     if silent:
         more = f" and {len(silent) - _MOST_NAMED} more" if len(silent) > _MOST_NAMED else ""
         typer.echo(f"Seen but silent: {', '.join(silent[:_MOST_NAMED])}{more}.")
     for note in _sound_notes(result):
         typer.echo(f"\n{note}")
-    for warning in result.warnings:
-        typer.echo(f"Warning: {warning}", err=True)
+    print_warnings(result.warnings)
     typer.echo(f"\nResult: {folder} (result.json, frames.csv, speakers.rttm)\nOpen:   {folder / 'report.html'}")
 
 

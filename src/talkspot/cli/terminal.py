@@ -9,7 +9,8 @@ from talkspot.progress import Progress
 
 
 def print_warnings(warnings: Iterable[object]) -> None:
-    for warning in warnings:
+    """Each one once."""
+    for warning in dict.fromkeys(map(str, warnings)):
         typer.echo(f"Warning: {warning}", err=True)
 
 

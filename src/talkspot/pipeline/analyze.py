@@ -30,12 +30,13 @@ from talkspot.pipeline.save import save
 from talkspot.pipeline.threads import StageThreads, single_threaded_libraries
 from talkspot.pipeline.transcribe import add_words, recognised
 from talkspot.progress import Progress, silent
-from talkspot.result import Result
+from talkspot.result import CueUse, Result
 from talkspot.result.folder import check_destination
 from talkspot.vision.detector import MAX_FACES
 
 WATCHING = 0.8  # the share of the work that lies in decoding and the eye
 RUN_UP = 5.0  # seconds read again on resuming, in which damage may not have been reported yet
+VISUAL_CUES = ("appearance", "faces", "motion", "prominence", "lips", "synchrony")
 
 
 def analyze(
@@ -138,6 +139,10 @@ class _Analysis:
         result = self.builder.result(self.recording, self.options.described(), warnings, self.registry.resolve)
         if (given := self.settings.people) not in (None, found := len(result.people)):
             warnings.append(f"{path.name}: {given} people were expected, but picture and sound hold {found}")
+        if not self.recording.has_picture:
+            result = replace(
+                result, cues=result.cues | dict.fromkeys(VISUAL_CUES, CueUse(False, "there is no picture"))
+            )
         return replace(result, warnings=tuple(warnings), given_faces=self.faces.text if self.faces else "")
 
     def _watch(self, stages: StageThreads) -> Generator[Picture | Samples, None, None]:

@@ -18,7 +18,7 @@ from av.stream import Stream
 
 from talkspot.clock import SAMPLE_RATE
 from talkspot.errors import TalkspotError
-from talkspot.media.container import frame_rate, kind_of, sound_form, sound_stream, video_stream
+from talkspot.media.container import frame_rate, kind_of, moving_pictures, sound_form, sound_stream, video_stream
 from talkspot.media.damage import Damage, Warn
 from talkspot.media.decode import decode
 from talkspot.media.decoders import PictureDecoder, SoundDecoder
@@ -49,6 +49,7 @@ def open_live(
     *,
     microphone: str | None = None,
     audio_track: int | None = None,
+    needs_picture: bool = False,
     threads: int = 1,
     timeout: float | None = None,
     warn: Warn = warnings.warn,
@@ -61,31 +62,38 @@ def open_live(
         source: What to open. A Path is always a path.
         microphone: The device that goes with a camera; by default the system's.
         audio_track: The one sound track to read, counting from 0.
+        needs_picture: Refuse a source that has only sound.
         threads: How many threads decode the picture.
         timeout: Seconds without data after which a stream or a device counts as dead; 10 by default.
         warn: Called with one line for each part that could not be read.
     """
     sources = live_sources(source, microphone, timeout)
     if not sources:
-        recording = probe(source, audio_track=audio_track, needs_picture=True)
+        recording = probe(source, audio_track=audio_track, needs_picture=needs_picture)
         for warning in recording.warnings:
             warn(warning)
         yield Live(recording, True, decode(recording, threads=threads, warn=warn))
         return
-    with closing(_Readers(sources, audio_track, threads, warn)) as readers:
+    with closing(_Readers(sources, audio_track, needs_picture, threads, warn)) as readers:
         arrivals = iter(readers)
         early = deque[Picture | Samples]()
         for item in arrivals:
             early.append(item)
-            if isinstance(item, Picture) or item.stop > TUNING.max_picture_delay * SAMPLE_RATE:
+            if (
+                isinstance(item, Picture)
+                or not readers.frame_rate
+                or item.stop > TUNING.max_picture_delay * SAMPLE_RATE
+            ):
                 break
-        if not early or not isinstance(first := early[-1], Picture):
-            raise TalkspotError(f"{sources[0].name}: sent no picture that can be decoded")
+        first = early[-1] if early and isinstance(early[-1], Picture) else None
+        if not first and (readers.frame_rate or not early):
+            kind = "picture" if readers.frame_rate else "sound"
+            raise TalkspotError(f"{sources[0].name}: sent no {kind} that can be decoded")
         sound = readers.sound
         recording = Recording(
             path=Path(sources[0].name),
-            width=first.width,
-            height=first.height,
+            width=first.width if first else 0,
+            height=first.height if first else 0,
             duration=None,
             frame_rate=readers.frame_rate,
             sample_rate=sound.rate,
@@ -107,11 +115,14 @@ class _Sound(NamedTuple):
 class _Readers:
     """A thread for each source, so that the consumer never blocks inside FFmpeg, where Ctrl-C cannot reach it."""
 
-    frame_rate: float  # these two are known once the first item has come
+    frame_rate = 0.0  # these two are known once the first item has come; with no picture, the rate stays 0
     sound: _Sound
 
-    def __init__(self, sources: list[LiveSource], audio_track: int | None, threads: int, warn: Warn) -> None:
+    def __init__(
+        self, sources: list[LiveSource], audio_track: int | None, needs_picture: bool, threads: int, warn: Warn
+    ) -> None:
         self._sources, self._audio_track, self._threads, self._warn = sources, audio_track, threads, warn
+        self._needs_picture = needs_picture
         self._queue = Queue[Picture | Samples | str | Exception | None](TUNING.queue_length)
         self._closed = threading.Event()
         self._created, self._began = time.monotonic(), 0.0
@@ -167,7 +178,8 @@ class _Readers:
             self._put(None)
 
     def _read(self, source: LiveSource, container: InputContainer) -> None:
-        video = video_stream(container, source.name) if "video" in source.kinds else None
+        filmed = "video" in source.kinds and (self._needs_picture or source.device or moving_pictures(container))
+        video = video_stream(container, source.name) if filmed else None
         audio = sound_stream(container, source.name, self._audio_track) if "audio" in source.kinds else None
         if video:
             self.frame_rate = frame_rate(video)
@@ -191,6 +203,8 @@ class _Readers:
         fills = track if kind_of(container) != "mov" else None
         for packet in packets:
             self._flowing = True
+            if not video:  # else the picture's packets do this
+                damage.reach(demuxer.reach - demuxer.zero)
             for item in decoders[packet.stream.type].feed(packet):
                 if fills and isinstance(item, Picture):
                     for block in fills.fill_until(item.time - TUNING.max_sound_delay):

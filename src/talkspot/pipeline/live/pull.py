@@ -3,13 +3,11 @@
 import time
 import warnings
 from collections.abc import Generator
-from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Unpack
 
 from talkspot.media.damage import Warn
-from talkspot.media.decode import decode
-from talkspot.media.live.reader import Live, open_live
+from talkspot.media.live.reader import open_live
 from talkspot.media.live.sources import live_sources
 from talkspot.pipeline.keywords import LiveOptions
 from talkspot.pipeline.live.analysis import LAG, Analysis, Setup
@@ -46,7 +44,8 @@ def stream(
     with single_threaded_libraries():
         if realtime:
             setup.warm_up()
-        with _open(source, microphone, setup) as live:
+        track, mapped = setup.options.audio_track, bool(setup.options.calibration)
+        with open_live(source, microphone=microphone, audio_track=track, needs_picture=mapped, warn=setup.warn) as live:
             analysis = Analysis(setup, live.recording, realtime)
             try:
                 idle_since = time.monotonic()
@@ -57,13 +56,3 @@ def stream(
                 yield from analysis.finish()
             finally:
                 analysis.save()
-
-
-def _open(source: Path | str, microphone: str | None, setup: Setup) -> AbstractContextManager[Live]:
-    """A file need have no picture."""
-    if live_sources(source, microphone):
-        return open_live(source, microphone=microphone, audio_track=setup.options.audio_track, warn=setup.warn)
-    recording = setup.options.recording(source)
-    for warning in recording.warnings:
-        setup.warn(warning)
-    return nullcontext(Live(recording, True, decode(recording, warn=setup.warn)))
