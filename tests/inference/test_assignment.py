@@ -88,7 +88,8 @@ def test_speech_goes_to_the_near_face_whose_lips_are_unread_and_not_to_a_distant
 def test_the_signature_tells_apart_two_with_one_voice():
     drawn = draw(2000, unseen=[1, 2])
     segments = drawn.observations.segments
-    alike = replace(segments, voices=np.ones_like(segments.voices) / 16)
+    voices = np.random.default_rng(0).normal(0.85, 0.45, segments.voices.shape)
+    alike = replace(segments, voices=voices / np.linalg.norm(voices, axis=1, keepdims=True))
     drawn = replace(drawn, observations=replace(drawn.observations, segments=alike))
     assert len(people_of(drawn).known) == 3
     assert len(people_of(drawn, off=frozenset({"signature"})).known) < 3

@@ -4,12 +4,10 @@ import av
 import numpy as np
 import pytest
 
-import talkspot
 from support.forms import FORMS
 from support.resaving import RATE, write, write_sound
 from support.testcard import FPS, HEIGHT, PATCHES, SECONDS, WIDTH, Reading, chirps
 from talkspot.media.decode import decode, pictures, sound
-from talkspot.media.live.reader import open_live
 from talkspot.media.picture import Picture, Window
 from talkspot.media.probe import probe
 
@@ -51,17 +49,13 @@ def test_form_reads_like_its_source(name, short_card, tmp_path):
 
 
 @pytest.mark.parametrize(("name", "codec"), [("a.wav", "pcm_s16le"), ("a.flac", "flac"), ("a.m4a", "aac")])
-def test_a_file_with_no_picture_is_described_and_read_but_not_analysed(short_card, tmp_path, name, codec):
-    recording = probe(path := write_sound(tmp_path / name, short_card.sound, codec=codec))
+def test_a_file_with_no_picture_is_described_and_read(short_card, tmp_path, name, codec):
+    recording = probe(write_sound(tmp_path / name, short_card.sound, codec=codec))
     assert (recording.has_picture, recording.channels) == (False, 2)
     assert recording.duration == pytest.approx(SECONDS, abs=0.05)
     read = Reading(decode(recording, warn=pytest.fail))
     assert read.times == list(pictures(recording)) == []
     assert read.sound_error(0.5, 2.3) < 0.25
-    with pytest.raises(talkspot.TalkspotError, match=f"{name}: has no picture$"):
-        talkspot.analyze(path)
-    with pytest.raises(talkspot.TalkspotError, match=f"{name}: has no picture$"), open_live(path):
-        pass
 
 
 def test_sound_after_a_gap_keeps_its_time(short_card, tmp_path):

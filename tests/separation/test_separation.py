@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.rooms import RATE, decibels, heard, span, tracks, voice
-from talkspot.inference.cues.spectrogram import COST, log_evidence
+from talkspot.inference.cues.spectrogram import log_evidence
+from talkspot.inference.tuning import TUNING
 from talkspot.separation.guide import Talker
 from talkspot.separation.stream import separate_tracks
 
@@ -136,7 +137,7 @@ def test_the_evidence_names_who_really_speaks():
     members = np.array([[0, 0, 0], [1, 0, 0], [0, 0, 1], [1, 0, 1], [1, 1, 0]], bool)
     evidence = log_evidence(pair().sum(0), speaking, members)
     first, both, second = (evidence[frames].mean(0) for frames in (slice(25, 115), slice(128, 160), slice(175, 280)))
-    assert first[1] > -COST > first[[0, 2]].max()
-    assert second[2] > -COST > second[[0, 1]].max()
-    assert both[3] == 0 and both[:3].max() < -COST
+    assert first[1] > -TUNING.spectrogram_cost > first[[0, 2]].max()
+    assert second[2] > -TUNING.spectrogram_cost > second[[0, 1]].max()
+    assert both[3] == 0 and both[:3].max() < -TUNING.spectrogram_cost
     np.testing.assert_array_equal(evidence[:, 4], evidence[:, 1])

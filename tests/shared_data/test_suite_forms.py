@@ -14,7 +14,7 @@ LOSSY = """
     sound_before_picture sound_with_gaps size_changes sideways anamorphic interlaced size_360p portrait rate_8k rate_96k
     dead_channel flipped_polarity surround surround_centre_only very_quiet clipped file_per_microphone
 """
-LACKING = {"no_audio.mp4": "sound", "vfr_yuv444_no_audio.mp4": "sound", "no_video.mp4": "picture"}
+SILENT = {"no_audio.mp4", "vfr_yuv444_no_audio.mp4"}
 
 
 @pytest.fixture(scope="module")
@@ -39,8 +39,8 @@ def test_form_that_is_slow_to_make_gives_the_clean_answer(opening, name, tmp_pat
 
 @pytest.mark.parametrize("path", sorted((DATA / "media").iterdir()), ids=lambda path: path.name)
 def test_awkward_file_gives_a_result_or_says_what_it_lacks(path, tmp_path):
-    if path.name in LACKING:
-        with pytest.raises(talkspot.TalkspotError, match=f"{path.name}: has no {LACKING[path.name]}$"):
+    if path.name in SILENT:
+        with pytest.raises(talkspot.TalkspotError, match=f"{path.name}: has no sound$"):
             talkspot.analyze(path, tmp_path)
         return
     talkspot.analyze(path, tmp_path, threads=1)
