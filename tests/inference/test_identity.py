@@ -100,6 +100,15 @@ def test_a_thumbnail_of_the_speaker_is_the_same_person(mirrored):
     assert list(Gallery().identify(watch(map(call, range(40)))).values()) == [0, 0]
 
 
+def test_a_face_on_a_washed_out_monitor_is_the_same_person():
+    def studio(k):
+        monitor = put(room(), 1, k, 120, 100, scale=0.7)[:, :240]
+        pale = 0.45 * monitor + 0.3 * monitor.mean(2, keepdims=True) + 30
+        return np.hstack([put(room(), 1, k, 200, 150, scale=1.3)[:, :400], pale.astype(np.uint8)])
+
+    assert list(Gallery().identify(watch(map(studio, range(85, 125)))).values()) == [0, 0]
+
+
 def test_a_change_of_light_and_white_balance_makes_nobody_new():
     def scene(k):
         return (close_up(k // 20 % 2, k) * ([0.55, 0.68, 0.8] if k >= 40 else 1)).astype(np.uint8)

@@ -49,7 +49,6 @@ def small(source, path, **settings):
     return write(source, path, size=(640, 360), **settings)
 
 
-@pytest.mark.xfail(raises=AssertionError, reason="known fault: two turns are joined across a short pause")
 def test_the_demo_finds_who_speaks_where_and_when(demo_result):
     assert [person.id for person in demo_result.people] == ["P1", "P2", "P3"]
     assert evaluate(demo_result, demo.TRUTH_RTTM, collar=0.25).der < 0.05

@@ -7,10 +7,8 @@ import talkspot
 from support.acting import Place, Take, drawn_actors
 from support.hard_footage import SCENES
 
-MISCOUNTED = pytest.mark.xfail(raises=AssertionError, reason="known fault: 29 of 30 are counted")
 
-
-@pytest.mark.parametrize("name", [pytest.param(name, marks=MISCOUNTED) if name == "crowd" else name for name in SCENES])
+@pytest.mark.parametrize("name", SCENES)
 def test_everyone_is_counted_and_given_their_own_turns(name, tmp_path):
     take = SCENES[name](drawn_actors(), seconds=9 if name == "crowd" else 15)
     result = talkspot.analyze(take.save(tmp_path / "take.mp4"), threads=1)

@@ -11,7 +11,7 @@ from talkspot.inference.clustering import branches, cluster
 from talkspot.inference.liveness import Liveness
 from talkspot.inference.score import NEVER, Items
 from talkspot.inference.tuning import TUNING
-from talkspot.inference.views import View, lips_agree, log_ratios, most_varied
+from talkspot.inference.views import View, log_ratios, most_varied, shown_twice
 from talkspot.vision.sightings import Sightings
 
 NOBODY = -1
@@ -90,11 +90,7 @@ class Gallery:
                 links[known.index(owner), k] = _SAME_TRACK
         for one, other in _seen_together(sightings):
             a, b = first + tracks.index(one), first + tracks.index(other)
-            twice = (
-                not self.trusting
-                and likeness[a, b] > TUNING.same_picture
-                and lips_agree(faces[rows[one]], faces[rows[other]])
-            )
+            twice = not self.trusting and shown_twice(faces, rows[one], rows[other], likeness[a, b])
             links[a, b] = _SAME_LIPS if twice else NEVER
         links += links.T
 

@@ -36,6 +36,7 @@ class Liveness:
 
     def of_a_person(self, ended: bool) -> bool:
         """A face that has not `ended` may yet be seen for long enough."""
-        needed_life, needed_talk = (least + each * self.looks for least, each in (TUNING.min_life, TUNING.min_talk))
+        needed_life = np.dot(TUNING.min_life, [np.sqrt(self.looks), self.looks])  # what noise adds up to, and a bias
+        needed_talk = np.dot(TUNING.min_talk, [1, self.looks])
         is_face = (self.frames >= TUNING.min_frames or not ended) and self.clarity > TUNING.min_clarity
-        return is_face and (self.life > needed_life or self.talk > needed_talk)
+        return is_face and bool(self.life > needed_life or self.talk > needed_talk)

@@ -39,13 +39,15 @@ class Tuning:
     max_likeness: float = 8.0  # nats either way
     grey_distance: float = 0.15  # share of the even distance in black and white, where everyone looks more alike
     full_chroma: float = 0.2  # of the palest skin in colour footage
+    other_light: float = 0.7  # difference in the skin's chroma at which appearance counts half
     linkage_temper: float = 0.5  # from near 0 for average linkage to 1 for the likeliest chain of views
     linkage_growth: float = 0.5  # power of the number of views by which the evidence between two groups grows
     unrecognised: float = -2.0  # likeness of any two tracks when appearance is turned off
-    same_picture: float = 3.0  # likeness above which two faces seen together may be two pictures of one
-    same_lips: tuple[float, float] = (0.25, 2.4)  # correlation of their lips that shows it; and times √frames
+    same_lips: tuple[float, float] = (0.3, 14.0)  # correlation that shows one mouth twice; nats for each unit more
+    same_picture: float = 3.0  # likeness at which that much is enough
+    chance_lips: float = 2.4  # correlation × √frames that two mouths may reach by chance
     rigid: float = 0.9  # deformation that a photograph does not reach
-    min_life: tuple[float, float] = (0.7, 0.08)  # sum of the excess over it that a person shows: at least, and a look
+    min_life: tuple[float, float] = (0.42, 0.04)  # sum of the excess over it that a person shows: × √looks, × looks
     busy_lips: float = 0.25  # lip motion that a photograph does not reach
     min_talk: tuple[float, float] = (6, 0.2)  # frames of it that a person shows instead: at least, and a look
     doubtful_score: float = 0.7  # detector confidence that a false detection reaches
@@ -98,7 +100,7 @@ class Tuning:
     third_voice: float = -0.5  # the network never reports three, so that state shares the class of two, at this cost
     pause_frames: int = 8  # the shortest pause that the level can show
     dead_power: float = 1e-4  # share of the loudest power within a second that is silence
-    dead_odds: float = -2.0  # log odds that it adds for speech
+    dead_odds: float = -3.0  # log odds that it adds for speech
     lip_temper: float = 0.35
     lip_span: int = 5  # frames over which lip motion is averaged
     lip_means: tuple[float, float] = (-2.6, -1.1)  # μ of its log, at rest and busy
@@ -121,6 +123,7 @@ class Tuning:
     signature_temper: float = 0.03
     signature_anyone: float = 0.3
     signature_prior: float = 6.0  # cells in each band that the pattern of all the sound counts as
+    signature_loading: float = 0.003  # ε
     min_contrast: float = 3.0  # squared distance between two people's signatures below which they are not used
     spectrogram_temper: float = 0.01
     spectrogram_cost: float = 25.0  # nats a frame for each speaker, since a silent one costs the likelihood nothing

@@ -35,7 +35,7 @@ def log_ratios(views: Sequence[View], others: Sequence[View]) -> Array:
     """(V, W) ln p(both | one person) − ln p(both | two).
 
     The logit of each distance is taken as normal under either hypothesis, with one variance, so the ratio is
-    linear in it.
+    linear in it. Skins differ less in chroma than lamps do, and under another lamp colours say less either way.
     """
     if not views or not others:
         return np.zeros((len(views), len(others)))
@@ -48,7 +48,8 @@ def log_ratios(views: Sequence[View], others: Sequence[View]) -> Array:
     colours = TUNING.part_weight * np.sum((logit(even) - logit(distance.clip(0.003, 0.97))) * in_view, axis=0)
     apart = np.linalg.norm(shape_a[:, None] - shape_b, axis=2)
     shapes = TUNING.geometry_weight * np.nan_to_num(np.log(TUNING.even_geometry / (apart + 1e-6)).clip(-1, 1))
-    return (colours + shapes).clip(-TUNING.max_likeness, TUNING.max_likeness)
+    same_light = 1 / (1 + np.square(np.subtract.outer(chroma_a, chroma_b) / TUNING.other_light))
+    return same_light * (colours + shapes).clip(-TUNING.max_likeness, TUNING.max_likeness)
 
 
 def _columns(views: Sequence[View]) -> tuple[Array, ...]:
@@ -70,16 +71,23 @@ def most_varied(views: dict[int, View], count: int) -> dict[int, View]:
     return kept
 
 
-def lips_agree(first: Faces, second: Faces) -> bool:
-    """Whether two tracks that are seen together show one mouth, as a call's large view and its thumbnail do."""
-    least, beyond_chance = TUNING.same_lips
+def shown_twice(faces: Faces, rows: Array, others: Array, likeness: float) -> bool:
+    """Whether two tracks that are seen together are pictures of one face, as on a monitor or in a call's thumbnail."""
+    even, weight = TUNING.same_lips
+    needed = even + max(TUNING.same_picture - likeness, 0) / weight  # the less alike they look, the more the lips must
+    return needed < 1 and _lip_correlation(faces[rows], faces[others]) > needed
+
+
+def _lip_correlation(first: Faces, second: Faces) -> float:
+    """At the best lag. It is 0 where it could be chance."""
+    lips, others, best = _mirror_free(first.lips), _mirror_free(second.lips), 0.0
     for lag in _LIP_LAGS:
         _, i, j = np.intersect1d(first.frame, second.frame + lag, assume_unique=True, return_indices=True)
-        a, b = _mirror_free(first.lips[i]), _mirror_free(second.lips[j])
-        correlation = np.vdot(a, b) / (np.linalg.norm(a) * np.linalg.norm(b) + 1e-6)
-        if correlation > least and correlation * np.sqrt(len(i)) > beyond_chance:
-            return True
-    return False
+        a, b = lips[i], others[j]
+        correlation = float(np.vdot(a, b) / (np.linalg.norm(a) * np.linalg.norm(b) + 1e-6))
+        if correlation * np.sqrt(len(i)) > TUNING.chance_lips:
+            best = max(best, correlation)
+    return best
 
 
 def _mirror_free(lips: Array) -> Array:

@@ -1,6 +1,7 @@
 """Each person's own pattern of delay and level across the channels says who speaks, and hears two at once.
 
 A cell's unit vector z, in band f, follows a complex angular central Gaussian:  p_n(z) ∝ |B_nf|⁻¹ (zᴴ B_nf⁻¹ z)^−C.
+z zᴴ is loaded with ε I throughout. Otherwise a silent or repeated channel would favour whoever has spoken most.
 """
 
 import numpy as np
@@ -51,6 +52,7 @@ class SignatureCue(SharedSoundCue):
         inverse = np.linalg.inv((scatter + self.prior_scatter) / (count + self.prior_count).clip(1e-6)[..., None, None])
         log_determinant = np.linalg.slogdet(inverse)[1]  # (N, F) −ln |B|
         self.quadratic = _quadratics(self.z, self.band, inverse)
+        self.quadratic += TUNING.signature_loading * np.trace(inverse, axis1=2, axis2=3).real.T[self.band]
         log_density = log_determinant.T[self.band] - self.z.shape[2] * np.log(self.quadratic)
         log_prior = np.vdot(self.prior_count, log_determinant) - np.vdot(self.prior_scatter, inverse).real
         self.score_logs(log_density * self.heard, self.temper * float(log_prior))
@@ -62,7 +64,7 @@ class SignatureCue(SharedSoundCue):
     def _sums(self, owners: Array, quadratic: Array) -> Array:
         """(N, F, C² + 1) the scatter C Σ r z zᴴ / (zᴴ B⁻¹ z), and then the count Σ r."""
         sums = np.zeros((owners.shape[2], BANDS, self.z.shape[2] ** 2 + 1), np.complex128)
-        _accumulate(self.z, self.band, owners, quadratic, sums)
+        _accumulate(self.z, self.band, owners, quadratic, sums, TUNING.signature_loading)
         return sums
 
     def _unpack(self, sums: Array) -> tuple[Array, Array]:
@@ -87,7 +89,7 @@ def _fixed_signatures(scene: Scene) -> Signatures:
 
 
 @kernel
-def _accumulate(z: Array, band: Array, owners: Array, quadratic: Array, sums: Array) -> None:
+def _accumulate(z: Array, band: Array, owners: Array, quadratic: Array, sums: Array, loading: float) -> None:
     frames, items, channels = z.shape
     for t in range(frames):
         for j in range(items):
@@ -95,13 +97,14 @@ def _accumulate(z: Array, band: Array, owners: Array, quadratic: Array, sums: Ar
                 weight = channels * owners[t, j, n] / quadratic[t, j, n]
                 sums[n, band[t, j], -1] += owners[t, j, n]
                 for a in range(channels):
+                    sums[n, band[t, j], a * channels + a] += weight * loading
                     for b in range(channels):
                         sums[n, band[t, j], a * channels + b] += weight * (z[t, j, a] * z[t, j, b].conjugate())
 
 
 @kernel
 def _quadratics(z: Array, band: Array, inverse: Array) -> Array:
-    """(U, J, N) zᴴ B⁻¹ z, and 1 for a cell that is empty."""
+    """(U, J, N) zᴴ B⁻¹ z"""
     frames, items, channels = z.shape
     quadratic = np.empty((frames, items, len(inverse)))
     for t in range(frames):
@@ -111,5 +114,5 @@ def _quadratics(z: Array, band: Array, inverse: Array) -> Array:
                 for a in range(channels):
                     for b in range(channels):
                         total += (z[t, j, a].conjugate() * z[t, j, b] * inverse[n, band[t, j], a, b]).real
-                quadratic[t, j, n] = total if total > 0 else 1.0
+                quadratic[t, j, n] = total
     return quadratic
