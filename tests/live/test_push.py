@@ -82,7 +82,6 @@ def spy(review, lengths):
     return spied
 
 
-@pytest.mark.xfail(raises=AssertionError, reason="known fault: no rows for the first three frames")
 def test_work_is_shed_and_said_so_when_the_source_runs_away(tmp_path, monkeypatch):
     """The clock runs with the source, but one window takes 4.5 s."""
     clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now, stalls=[4.5])

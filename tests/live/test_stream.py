@@ -56,7 +56,6 @@ def patient(monkeypatch):
     monkeypatch.setattr(pace, "SKIP", np.inf)
 
 
-@pytest.mark.xfail(raises=AssertionError, reason="known fault: no rows for the first three frames")
 def test_a_file_gives_every_frame_once_and_in_order(whole):
     lines, result = whole
     assert all(tuple(row) == COLUMNS for row in lines)
@@ -84,7 +83,6 @@ def test_python_yields_the_same_and_saves_when_closed(whole, tmp_path):
 
 
 @pytest.mark.usefixtures("patient")
-@pytest.mark.xfail(raises=AssertionError, reason="known fault: no rows for the first three frames")
 def test_a_paced_stream_is_decided_as_it_comes_and_may_die(tmp_path, monkeypatch):
     monkeypatch.setattr(sources, "DEAD_AFTER", 2.0)
     lines, warnings = [], []

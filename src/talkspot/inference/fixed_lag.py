@@ -84,12 +84,6 @@ class FixedLag:
         self._forget(first + leaving)
         return fitted.keyed(keys)
 
-    def interrupt(self, until: int) -> None:
-        """Frames were skipped up to this one, so nothing before it will be reviewed again."""
-        self.registry.voices = dict(self._reviewed.voices)
-        self.registry.gallery = replace(self._reviewed.copy().gallery, count=self.registry.gallery.count)
-        self._forget(until)
-
     def _with_sides(self) -> Settings:
         return replace(self._settings, left_is_left=0 if self._sound_map else TUNING.live_sides)
 

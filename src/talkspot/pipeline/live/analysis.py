@@ -168,11 +168,11 @@ class Analysis:
         before, self._load, self._extractor.eye.hurry = self._load, load, load > Load.FULL
         name, start, now = self._recording.path.name, self._windows.decided, self._extractor.first_frame
         if before == Load.SKIPPING:
-            self._windows.skip(now)
+            merges = self._windows.skip(now)
             self._setup.warn(
                 f"{name}: fell behind, and skipped from {start / FRAME_RATE:.1f} to {now / FRAME_RATE:.1f} s"
             )
-            return [event("skipped", start, until=now / FRAME_RATE)]
+            return [*merges, event("skipped", start, until=now / FRAME_RATE)]
         if before == Load.FULL:
             self._setup.warn(
                 f"{name}: fell behind at {start / FRAME_RATE:.1f} s; shedding work, at some cost in accuracy"

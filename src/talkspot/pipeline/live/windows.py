@@ -48,21 +48,22 @@ class Windows:
         self.decided = until
         return lines
 
-    def review(self, *, last: bool = False) -> list[Line]:
+    def review(self, *, last: bool = False, before_gap: bool = False) -> list[Line]:
+        """Infer over the long window. Before a gap, all of it leaves and is remembered for good."""
         if not self._recent:
             return []
         window = Chunk.concatenate(self._recent)
         self.reviewed = window.frames.stop
-        while self._recent[0].frames.stop <= self.reviewed - LONG_WINDOW:
-            self._recent.popleft()
-        leaving = self._recent[0].frames.start - window.frames.start
+        kept, leaving = 0 if before_gap else LONG_WINDOW, 0
+        while self._recent and self._recent[0].frames.stop <= self.reviewed - kept:
+            leaving += len(self._recent.popleft().frames)
         result = self._inference.review(self._observe(window), window.frames.start, leaving, last=last)
         if self._builder:
             self._builder.add_notes(result)
         return list(self.lines.merges(self.decided))
 
-    def skip(self, until: int) -> None:
+    def skip(self, until: int) -> list[Line]:
         """Leave every frame before this one undecided."""
-        self._recent.clear()
-        self._inference.interrupt(until)
+        lines = self.review(before_gap=True)
         self.decided = self.reviewed = until
+        return lines
