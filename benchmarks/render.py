@@ -67,24 +67,25 @@ def part_of_an_hour(folder):
 
 
 def framing(result, truth):
-    """Frames that hold the whole face of a visible true speaker, frames that have one, and frames in which it moves."""
+    """Frames whose crop holds a visible true speaker's box, whose tile does too, that have one, that move, and all."""
     picture = [truth.source.width, truth.source.height] * 2
     faces = np.where(truth.speaking[..., None] >= 0.5, truth.boxes.clip(0, picture), np.nan)  # (N, T, 4)
-    held = moving = 0
+    held = shown = moving = 0
     takes = crop_path(
         result, 9 / 16, tiles_at=lambda frame: Tiles(next(pictures(result.source, start=frame / 25 - 0.02)))
     )
-    for frames, _, crops, _ in takes:
+    for frames, _, crops, tiles in takes:
         face = faces[:, frames.start : frames.stop, None]
         crop = crops[: face.shape[1]]  # (T, panes, 4)
         inside = (face[..., :2] >= crop[..., :2]) & (face[..., 2:] <= crop[..., :2] + crop[..., 2:])
         held += inside.all(-1).any((0, 2)).sum()
+        shown += (inside & (face[..., :2] >= tiles[:, :2]) & (face[..., 2:] <= tiles[:, 2:])).all(-1).any((0, 2)).sum()
         moving += np.diff(crops, axis=0).any((1, 2)).sum()
-    return np.array([held, np.isfinite(faces).any((0, 2)).sum(), moving, len(result.frames)])
+    return np.array([held, shown, np.isfinite(faces).any((0, 2)).sum(), moving, len(result.frames)])
 
 
 def framing_row(name, analysed, perfect):
-    shares = analysed[0] / analysed[1], perfect[0] / perfect[1], analysed[2] / analysed[3]
+    shares = *(analysed[:2] / analysed[2]), perfect[0] / perfect[2], analysed[3] / analysed[4]
     return f"| {name} | " + " | ".join(f"{share:.1%}" for share in shares) + " |"
 
 
@@ -97,7 +98,8 @@ def main():
             "\n30 s of an hour / a 30 s video: marked {:.2f}, vertical {:.2f}".format(*part_of_an_hour(Path(scratch)))
         )
 
-    print("\n| scene | whole face held | the same, given true turns and boxes | crop moves |\n|---|---|---|---|")
+    print("\n| scene | face in the crop | and in the tile | in the crop, given the truth | crop moves |")
+    print("|---|---|---|---|---|")
     counts = []
     for scene in suite.scenes("plain-*"):
         result = talkspot.analyze(suite.video(scene))

@@ -50,6 +50,15 @@ def test_captions_keep_clear_of_the_face_and_the_bottom_fifth(grey, tmp_path, bo
     assert rows.max() < 0.8 * 270 and (rows.max() < box[1] or rows.min() > box[3])
 
 
+def test_a_caption_moves_at_a_cut_to_keep_clear_of_the_face(grey, tmp_path):
+    before, after = (120, 20, 360, 130), (120, 100, 360, 240)
+    people = person("P1", [(0, 0.8)], present=(0, 0.8), box=before), person("P2", present=(0.8, 1.6), box=after)
+    talk = result(*people, source=grey, words=(Word(0, 1.6, "Extraordinarily"),), cuts=(20,))
+    render(talk, tmp_path / "out.mp4", captions=True, marks=False)
+    frames = watch(tmp_path / "out.mp4")
+    assert drawn_rows(frames[0.3]).min() > before[3] and drawn_rows(frames[1.3]).max() < after[1]
+
+
 def test_a_part_and_a_persons_turns_have_their_own_words(grey, tmp_path):
     for options in ({"start": 1.2}, {"person": "P2"}):
         frames = captioned(grey, tmp_path / "out.mp4", "Good morning everyone. Hello", **options)

@@ -166,6 +166,16 @@ def test_a_crop_keeps_inside_its_tile(video, tmp_path):
     assert 10 < float(row["x1"]) < 240 and 300 < float(row["x2"]) < 315 and float(row["y1"]) > 185
 
 
+def test_a_face_at_the_edge_of_its_tile_is_whole(video, tmp_path):
+    grid = np.full((360, 640, 3), 20, np.uint8)
+    grid[100:300, 100:400] = LEAF
+    call = write(Source(video, 0.4), tmp_path / "call.mp4", size=(640, 360), paint=painter(lambda _: grid))
+    talk = result(person("P1", [(0, 0.4)], present=(0, 0.4), box=(200, 101, 290, 220)), source=probe(call))
+    render(talk, tmp_path / "out.mp4", aspect=(9, 16), crops=tmp_path / "crops.csv")
+    (row,) = csv.DictReader((tmp_path / "crops.csv").read_text().splitlines())
+    assert 99 <= float(row["y1"]) <= 101
+
+
 def test_a_recording_with_no_picture_is_refused(video, tmp_path):
     heard = probe(write_sound(tmp_path / "talk.wav", Source(video).sound))
     with pytest.raises(TalkspotError, match=r"talk\.wav: has no picture"):

@@ -1,6 +1,8 @@
 """Which frames of a result an edit keeps."""
 
 import math
+from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -36,6 +38,11 @@ def kept_spans(
     for pause in (slice(*ends) for ends in runs(bridged(own, TUNING.min_pause) & ~own)):
         own[pause] = not anyone[pause].any()
     return [part[begin:stop] for begin, stop in runs(moving_max(own, 2 * TUNING.handle + 1)).tolist()]
+
+
+def cut_at_shots(result: Result, spans: Sequence[range]) -> list[range]:
+    """The spans, in pieces that each lie within one shot of the source."""
+    return [piece for span, shot in product(spans, result.shot_frames) if (piece := overlap(span, shot))]
 
 
 def overlap(a: range, b: range) -> range:

@@ -18,6 +18,8 @@ from talkspot.media.picture import Picture, Size
 from talkspot.media.recording import Recording
 
 X264_OPTIONS = {"preset": "veryfast", "crf": "20"}
+# An enlarged picture has no fine detail, so searching small blocks and fine motion in it gains next to nothing.
+X264_SOFT = X264_OPTIONS | {"x264-params": "subme=1:partitions=none"}
 BITS_PER_CHANNEL = 96_000
 TICK = Fraction(1, 90_000)
 _LAYOUTS = {1: "mono", 2: "stereo", 6: "5.1"}
@@ -60,12 +62,12 @@ class Encoder:
     """Takes timed pictures and contiguous sound at `sample_rate`, both from time zero."""
 
     def __init__(
-        self, container: OutputContainer, source: Recording, size: Size, first: Picture, threads: int | None
+        self, container: OutputContainer, source: Recording, size: Size, first: Picture, threads: int | None, soft: bool
     ) -> None:
         self._container, self._size, self._last_tick = container, size, -1
         rate = Fraction(source.frame_rate).limit_denominator(1001)
         self._ticks_per_frame = round(1 / (rate * TICK))
-        self._video = container.add_stream("libx264", rate, X264_OPTIONS)
+        self._video = container.add_stream("libx264", rate, X264_SOFT if soft else X264_OPTIONS)
         self._video.time_base = TICK
         context, frame = self._video.codec_context, first.frame
         context.width, context.height, context.pix_fmt = *size, "yuv420p"
@@ -108,12 +110,17 @@ class Encoder:
 
 
 @contextmanager
-def encoding(path: Path, source: Recording, size: Size, first: Picture, threads: int | None) -> Iterator[Encoder]:
-    """An encoder whose file appears at `path` only once it is complete. `first` sets how colours are tagged."""
+def encoding(
+    path: Path, source: Recording, size: Size, first: Picture, threads: int | None, soft: bool = False
+) -> Iterator[Encoder]:
+    """An encoder whose file appears at `path` only once it is complete.
+
+    `first` sets how colours are tagged. `soft` says that the pictures have been enlarged.
+    """
     with replacing(path) as scratch:
         try:
             with av.open(f"file:{scratch.absolute()}", "w", "mp4", options={"movflags": "+faststart"}) as container:
-                encoder = Encoder(container, source, size, first, threads)
+                encoder = Encoder(container, source, size, first, threads, soft)
                 yield encoder
                 encoder.finish()
         except av.FFmpegError as error:

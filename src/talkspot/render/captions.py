@@ -40,7 +40,7 @@ class _Page:
 
 
 class Captioner:
-    """`faces` gives the (M, 4) boxes that show in the output in a frame of the `spans`."""
+    """The output cuts between the `spans`, and a caption may move there. `faces` gives a frame's (M, 4) boxes in it."""
 
     def __init__(
         self,
@@ -87,7 +87,7 @@ class Captioner:
             sprite.draw(out, even((self._size[0] - sprite.width) / 2), top)
 
     def _clear_top(self, index: int, span: range, width: int, height: int) -> int:
-        """The lowest place at which a page covers no face for as long as it shows, or else covers least."""
+        """The lowest place at which a page covers no face for as long as it shows in a span, or else covers least."""
         end = min(self._pages[index].end, *self._starts[index + 1 : index + 2], np.inf)
         frames = overlap(span, range(int(self._starts[index] * FRAME_RATE), int(end * FRAME_RATE) + 1))
         faces = np.concatenate([np.zeros((0, 4)), *map(self._faces, frames)])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
-from itertools import combinations, product
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +10,9 @@ import numpy as np
 from talkspot.arrays import Array, bridged, moving_max
 from talkspot.edit import tuning as editing
 from talkspot.edit.shot_plan import floors, plan
-from talkspot.edit.spans import overlap
+from talkspot.edit.spans import cut_at_shots
 from talkspot.render.camera import follow, whole
-from talkspot.render.tiles import Tiles
+from talkspot.render.tiles import Tiles, widened
 from talkspot.render.tuning import TUNING
 from talkspot.result import Result
 
@@ -38,8 +38,7 @@ def crop_path(
     With a `person`, it follows nobody else's speech. `tiles_at` looks at the picture in a frame.
     """
     framer = _Framer(result, aspect, person, tiles_at)
-    pieces = (overlap(span, shot) for span, shot in product(spans or [result.frames], result.shot_frames))
-    return [take for piece in pieces if piece for take in framer.takes(piece)]
+    return [take for piece in cut_at_shots(result, spans or [result.frames]) for take in framer.takes(piece)]
 
 
 class _Framer:
@@ -73,14 +72,15 @@ class _Framer:
                 middle = part[len(part) // 2]
                 in_view = {name: box[middle] for name, box in boxes.items() if not np.isnan(box[middle, 0])}
                 lines = cache(partial(self._tiles_at, shot[middle])) if self._tiles_at else None
-                order, crops = self._order(faces), []
+                order, crops, limits = self._order(faces), [], []
                 for name in order:
-                    tile = tiles[name] = self._tile(name, faces[name], in_view, tiles.get(name), lines)
+                    tiles[name] = self._tile(name, faces[name], in_view, tiles.get(name), lines)
+                    limits.append(widened(tiles[name], faces[name], picture))
                     earlier = [*on_screen, *([last_crop[name, panes]] if (name, panes) in last_crop else [])]
-                    crops.append(follow(faces[name], picture, tile, pane, earlier))
+                    crops.append(follow(faces[name], picture, limits[-1], pane, earlier))
                     last_crop[name, panes] = crops[-1][-1]
                 on_screen = [crops[0][-1]] if panes == 1 else []
-                yield Take(shot[part.start : part.stop], order, np.stack(crops, 1), np.array([tiles[n] for n in order]))
+                yield Take(shot[part.start : part.stop], order, np.stack(crops, 1), np.array(limits))
 
     def _order(self, faces: dict[str, Array]) -> tuple[str, ...]:
         """Two people keep the panes that they had. At first, whoever is further left or higher up comes first."""

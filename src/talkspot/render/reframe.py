@@ -23,6 +23,12 @@ class Reframer:
         self._side_by_side = size[0] > size[1]
         self._starts = [take.frames.start for take in takes]
 
+    @property
+    def enlargement(self) -> float:
+        """Output pixels to a source pixel, in the typical frame."""
+        areas = np.concatenate([take.crops[..., 2:].prod(-1).sum(-1) for take in self._takes])
+        return float(np.sqrt(np.prod(self._size) / np.median(areas)))
+
     def _layout(self, frame: float) -> list[tuple[Array, Array, Pane]]:
         """Each pane's crop, tile and place."""
         take = self._takes[bisect_right(self._starts, round(frame)) - 1]

@@ -76,6 +76,15 @@ class Tiles:
             tile[side] = row
 
 
+def widened(tile: Array, face: Array, picture: Array) -> Array:
+    """(4,) a tile, with each side that the (T, 4) face comes up to moved out to the line that it was inset from."""
+    reach, slack = boxes.grown(face, 1.1), (_INSET + 0.5) * max(1, picture[0] / _WIDTH)
+    wanted = np.concatenate([reach[:, :2].min(0), reach[:, 2:].max(0)])
+    return wanted.clip(tile - slack * np.array([1, 1, 0, 0]), tile + slack * np.array([0, 0, 1, 1])).clip(
+        0, np.tile(picture, 2)
+    )
+
+
 def _lines(image: Array) -> Array:
     """(rows, columns + 1) running counts, along each row, of pixels on a level edge. The outer rows are all edge."""
     step: Array = np.zeros(image.shape[:2], np.float32)

@@ -11,6 +11,7 @@ class Tuning:
     face_height: float = 0.36  # share of the output's short side, which shows head and shoulders
     face_place: tuple[float, float] = (0.5, 0.42)  # the face's centre, in shares of the crop's width and height
     max_zoom: float = 2.5  # output pixels to a source pixel; any more and the picture turns soft
+    soft_zoom: float = 1.5  # the same, from which the encoder need not look for fine detail
     margin: float = 0.15  # face sizes kept clear on each side, where there is room
     reuse_offset: float = 1 / 6  # crop sizes from the ideal framing within which an earlier crop is used again
     min_hold: int = frames_in(3.0)  # frames; a face that leaves a still crop sooner is followed

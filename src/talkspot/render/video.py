@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from talkspot.clock import FRAME_RATE
 from talkspot.edit.cameras import CameraFiles, files_of, in_step, switch
-from talkspot.edit.spans import kept_spans
+from talkspot.edit.spans import cut_at_shots, kept_spans
 from talkspot.errors import TalkspotError
 from talkspot.media.encode import displayed, encoding, planes_of
 from talkspot.media.limits import LONGEST_SIDE
@@ -27,6 +27,7 @@ from talkspot.render.soundtrack import Soundtrack
 from talkspot.render.switcher import Switcher
 from talkspot.render.tiles import Tiles
 from talkspot.render.timing import Moment, moments
+from talkspot.render.tuning import TUNING
 from talkspot.result import Result, locate_source
 from talkspot.result.outputs import Outputs, digest
 
@@ -110,17 +111,20 @@ def render(
         if switched:
             progress("Matching the cameras", 0, None)
             shots = switch(result, source, in_step(result, source, cameras or {}, wide, warn), spans, person)
-            painter = Switcher(shots, size, bool(aspect), decoders, warn)
+            painter, views = Switcher(shots, size, bool(aspect), decoders, warn), [shot.frames for shot in shots]
         elif aspect:
-            painter = Reframer(result, crop_path(result, size[0] / size[1], spans, person, tiles_at), size)
+            takes = crop_path(result, size[0] / size[1], spans, person, tiles_at)
+            painter, views = Reframer(result, takes, size), [take.frames for take in takes]
             if crops:
                 painter.write_path(stack.enter_context(outputs.writing(Path(crops))))
         else:
             painter = (
                 Marker(result, size, range(spans[0].start, spans[-1].stop), warn) if marks else Fitter(result, size)
             )
-        captioner = Captioner(result, spans, person, size, painter.faces, warn) if captions else None
+            views = cut_at_shots(result, spans)
+        captioner = Captioner(result, views, person, size, painter.faces, warn) if captions else None
 
+        soft = isinstance(painter, Reframer) and painter.enlargement >= TUNING.soft_zoom
         encoder, done = None, 0.0
         # Joined on the source's own frames, the video keeps a constant rate. Those of slides lie too far apart.
         own_grid = (switched or len(spans) > 1) and source.frame_rate > 1 / LONGEST_STILL
@@ -134,7 +138,7 @@ def render(
             else:
                 timed = moments(showing(source, since, until, decoders, warn), result, span)
             for index, (picture, time, frame) in enumerate(timed):
-                encoder = encoder or stack.enter_context(encoding(output, source, size, picture, threads))
+                encoder = encoder or stack.enter_context(encoding(output, source, size, picture, threads, soft))
                 image = encoder.new_frame()
                 painter.paint(displayed(picture), frame, planes := planes_of(image))
                 if captioner:
