@@ -64,6 +64,16 @@ def test_a_timeline_cuts_to_the_speaker_and_to_the_wide_shot_with_every_camera_i
     assert {file for _, file, _, _ in sound} == {"main.mov"} and sum(length for *_, length in sound) == 500
 
 
+def test_with_no_wide_shot_a_short_reply_gets_its_own(talk, tmp_path):
+    ann, bob = person("P1", [(0, 4), (6, 10)]), person("P2", [(4.8, 5.2)])
+    export(result(ann, bob, source=talk.source), tmp_path / "show.otio", cameras={"P1": "ann.mov", "P2": "bob.mov"})
+    assert [name for name, *_ in events(read_timeline(tmp_path / "show.otio", 25).video_tracks()[0])] == [
+        "P1",
+        "P2",
+        "P1",
+    ]
+
+
 def test_the_video_is_the_same_edit_over_the_analysed_sound(talk, tmp_path):
     render(talk, tmp_path / "out.mp4", cameras=CAMERAS, wide="wide.mov")
     frames = list(watch(tmp_path / "out.mp4").values())

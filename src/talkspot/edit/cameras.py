@@ -91,6 +91,7 @@ def switch(
 ) -> list[Shot]:
     """Shots that cover the spans. The analysed video stands in wherever no camera shows the speaker."""
     views, shots = [*cameras, Camera(source, Delay())], []
+    cut = TUNING.cut if any(not camera.people for camera in cameras) else TUNING.close_cut
     for span in spans:
         floor = floors(result, span, person)
         unfilmed, costs = floor.copy(), []
@@ -102,5 +103,5 @@ def switch(
             costs.append(np.where(rolling, own, NEVER))
         seen = np.reshape([p.spread(p.seen, span, 0) > 0 for p in result.people], floor.shape).astype(bool)
         costs.append(TUNING.missed * (floor & ~(unfilmed & seen)).sum(0) + TUNING.wide + 1)
-        shots += [Shot(span[take.start : take.stop], views[view]) for take, view in plan(np.array(costs))]
+        shots += [Shot(span[take.start : take.stop], views[view]) for take, view in plan(np.array(costs), cut)]
     return shots

@@ -28,7 +28,7 @@ def _holds_floor(person: Person, frames: range) -> Array:
     return floor
 
 
-def plan(costs: Array) -> list[tuple[range, int]]:
+def plan(costs: Array, cut: int = TUNING.cut) -> list[tuple[range, int]]:
     """Takes that cover the frames, each with its view, from the (K, T) whole-number cost of each view in each frame.
 
     With S_k(t) the cost of view k before frame t, and L the shortest take, the cheapest plan that ends at t costs
@@ -46,7 +46,7 @@ def plan(costs: Array) -> list[tuple[range, int]]:
         ends = np.arange(first, min(first + shortest, length + 1))
         starts = ends - shortest
         lowest = np.minimum(lowest[:, -1:], np.minimum.accumulate(best[starts] - sums[:, starts], axis=1))
-        totals = lowest + sums[:, ends] + TUNING.cut
+        totals = lowest + sums[:, ends] + cut
         best[ends], last_view[ends] = totals.min(0), totals.argmin(0)
 
     takes, stop = [], length

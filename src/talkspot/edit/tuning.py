@@ -16,6 +16,7 @@ class Tuning:
     cut_lead: int = frames_in(0.12)  # frames by which a cut comes before the first word
     missed: int = 100  # a speaker is not in the picture
     cut: int = missed * frames_in(0.3)  # once for each cut
+    close_cut: int = cut // 2  # the same among close-ups alone, where no wider view can show a short reply
     stacked: int = 40  # two panes, where one face would be larger
     wide: int = 25  # the wide shot, likewise
     absent: int = 10  # the person shown has left the picture
