@@ -62,8 +62,10 @@ def test_analyze_transcribes_on_request(sound):
 def test_a_batch_adds_words_without_undoing_corrections(sound, tmp_path):
     (row,) = talkspot.batch(sound, tmp_path, threads=1)
     talkspot.save(talkspot.rename(talkspot.load(row.result), {"P1": "Ada"}), row.result)
-    for status in ("done", "skipped"):
-        assert talkspot.batch(sound, tmp_path, transcribe=True, model="tiny", threads=1)[0].status == status
+    command = *TALKSPOT, "batch", sound, "-o", tmp_path, "--transcribe", "--model", "tiny", "--threads", "1"
+    run = subprocess.run(command, capture_output=True, text=True)
+    assert "1 done" in run.stdout + run.stderr and "Warning" not in run.stderr
+    assert talkspot.batch(sound, tmp_path, transcribe=True, model="tiny", threads=1)[0].status == "skipped"
     assert_heard(result := talkspot.load(row.result))
     assert attributed(result)[0].speaker == "Ada"
 

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from multiprocessing import parent_process
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
 import numpy as np
@@ -36,6 +38,8 @@ class Recogniser:
         library = import_extra("faster_whisper", "transcribe")
         import_extra("safetensors", "transcribe")
         import_extra("ctranslate2", "transcribe").set_random_seed(0)  # Whisper samples where its best guess is poor
+        if parent_process():  # a batch's worker is killed at the end, and would leak the semaphore of tqdm's own lock
+            import_extra("tqdm", "transcribe").tqdm.set_lock(RLock())
         self._given = language_code(language)
         known = import_extra("faster_whisper.tokenizer", "transcribe")._LANGUAGE_CODES
         if self._given not in (None, *known):
