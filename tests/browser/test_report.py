@@ -2,6 +2,7 @@ import io
 import re
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,11 +11,11 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from support import words
-from support.browsing import CHROMIUM, chromium
+from support.browsing import CHROMIUM, centre, drag, press
 from support.builders import conversation, person, recording, result
 from support.forms import FORMS
-from support.resaving import Source, write
-from support.testcard import number_on, write_card
+from support.resaving import Source
+from support.testcard import number_on
 from talkspot import save
 from talkspot.media.probe import probe
 from talkspot.render import render
@@ -22,22 +23,10 @@ from talkspot.render import render
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
-
-
-@pytest.fixture(scope="module")
-def video(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("video")
-    return write(Source(write_card(folder / "card.mov", 10)), folder / "a #1 100% 会?.mp4")
-
-
 @pytest.fixture
 def show(browser, tmp_path):
     """Opens a result's report from disk, and at the end checks that it raised nothing and asked no server."""
-    page, faults = browser.new_page(viewport={"width": 1200, "height": 1000}), []
+    page, faults = browser.new_page(viewport={"width": 1200, "height": 1000}, has_touch=True), []
     page.on("pageerror", faults.append)
     page.on("request", lambda request: request.url.startswith(("file:", "data:", "blob:")) or faults.append(request))
 
@@ -50,11 +39,6 @@ def show(browser, tmp_path):
     yield show
     page.close()
     assert not faults
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
 
 
 def pixels(locator):
@@ -126,9 +110,22 @@ def test_the_cards_and_the_cues_tell_what_the_result_says(show):
     click_timeline(page, 0.4)
     expect(page.locator("#verdict")).to_have_text("P2 speaks")
     expect(page.locator(".reason").first).to_contain_text("speaking · 95 %")
-    expect(page.locator(".reason small")).to_have_text(["for", "for", "against", "against"])
+    expect(page.locator(".reason small")).to_have_text(["for", "for"])
+    expect(page.locator("#sentence")).to_have_text("A voice is heard, and the lips move.")
+    expect(page.locator("#about")).to_contain_text("Whether the lips move or rest.")
     page.locator(".card").last.click()
     expect(page.locator("#verdict")).to_have_text("P3 speaks, unseen")
+    expect(page.locator("#sentence")).to_have_text("A voice is heard, and it matches neither face.")
+    expect(page.locator(".cue small")).to_have_text(["for", "no face to measure"])
+    expect(page.locator(".scale")).to_have_count(1)
+
+
+def test_the_reasons_at_the_start_of_a_turn_leave_out_the_silence_before_it(show):
+    speaker = person("P1", [(79.6, 85)], present=(0, 90))  # across two blocks of rows
+    page = show(result(replace(speaker, evidence={"count": np.where(speaker.speaks, 1.0, -9.0)})))
+    for keys, side in [("n", "for"), (",", "against"), (("ArrowRight",), "for")]:
+        press(page, *keys)
+        expect(page.locator(".cue")).to_have_text(f"Voices heard{side}")
 
 
 def test_the_timeline_tells_speech_overlap_and_unseen_speech_apart(show):
@@ -158,6 +155,51 @@ def test_keys_and_clicks_seek_zoom_and_switch_the_theme(show):
         page.emulate_media(color_scheme=scheme)
         press(page, *keys)
         assert (pixels(page.locator("#about")).mean() < 128) == dark
+    page.reload()
+    expect(page.locator("html")).to_have_css("color-scheme", "light")
+
+
+def test_shortcuts_outlast_the_controls_and_playback_ends_on_the_last_frame(show, video):
+    page = loaded(show(result(person("P1", [(1, 2), (9, 10)]), person("P2", [(0, 0.4)]), source=recording(video))))
+    clock, card = page.locator("#clock b"), page.locator(".card").first
+    page.locator("#speed").focus()
+    page.locator("#speed").select_option("2")
+    press(page, "+", "n")
+    expect(clock).to_have_text("0:01.00")
+    page.locator("#pan").click()
+    press(page, "ArrowRight")
+    expect(clock).to_have_text("0:06.00")
+    card.focus()
+    press(page, "Tab", "Shift+Tab", "Enter", "p", "p")
+    expect(clock).to_have_text("0:01.00")
+    press(page, "n", " ")
+    expect(page.locator("video")).to_have_js_property("ended", True)
+    expect(card).to_have_attribute("aria-pressed", "true")
+    expect(clock).to_have_text("0:09.96")
+    expect(page.locator("#verdict")).to_have_text("P1 speaks")
+    expect(page.locator(".box.speaking")).to_have_count(1)
+
+
+def test_nothing_is_cut_off_at_any_width_and_a_swipe_does_not_seek(show, video):
+    names = "Christopher Robinson", "Christopher Roberts", "Zoë O'Neil"
+    boxes = (-10, 30, 40, 100), (590, -20, 650, 350), (300, 0, 360, 60)
+    people = (person(f"P{n + 1}", [(0, 5)], name=names[n], box=boxes[n]) for n in range(3))
+    page = loaded(show(result(*people, source=recording(video))))
+    inside = """(nodes, outer) => nodes.every((node) => {
+      const [a, b] = [node, node.closest(outer)].map((each) => each.getBoundingClientRect());
+      return a.left > b.left - 1 && a.right < b.right + 1 && a.top > b.top - 1 && a.bottom < b.bottom + 1;
+    })"""
+    whole = "nodes => nodes.every((n) => n.scrollWidth <= n.clientWidth && n.scrollHeight <= n.clientHeight + 1)"
+    for width in (1280, 860, 390, 320):
+        page.set_viewport_size({"width": width, "height": 640})
+        expect(page.locator(".reason")).to_have_count(3)
+        for inner, outer in {".box bdi": "#picture", "#screen .bar > *": "#screen", ".reason": "#moment"}.items():
+            assert page.locator(inner).evaluate_all(inside, outer), (width, inner)
+        assert page.locator("body, #moment, #screen" + ", #lanes bdi" * (width > 320)).evaluate_all(whole), width
+    x, y = centre(page.locator("#tracks"))
+    drag(page, (x, y), (x + 4, y - 120), touch=True)
+    assert page.evaluate("scrollY") > 0
+    expect(page.locator("#clock b")).to_have_text("0:00.00")
 
 
 @pytest.mark.parametrize("content", [None, b"not a video"], ids=["missing", "unplayable"])
@@ -172,11 +214,18 @@ def test_without_its_video_the_page_says_so_and_takes_another(show, video, tmp_p
     expect(loaded(page).locator("#missing")).to_be_hidden()
     expect(page.locator(".box.speaking")).to_have_text(["P1"])
     expect(page.locator("#mismatch")).to_be_visible()
+    page.locator("#picker").set_input_files(__file__)
+    expect(page.locator("#refused")).to_have_text("This browser cannot play test_report.py.")
+    expect(page.locator("#picker")).to_have_value("")  # so that the same file can be chosen again
 
 
-def test_a_video_that_came_along_with_the_folder_is_found(show, video, tmp_path):
-    shutil.copy(video, tmp_path / "talk.mp4")
-    expect(loaded(show(conversation())).locator("#mismatch")).to_be_hidden()
+def test_the_video_beside_the_folder_comes_before_the_original_unless_it_is_another(show, video, tmp_path):
+    beside = shutil.copy(video, tmp_path)
+    talk = conversation(source=probe(video))
+    expect(loaded(show(talk)).locator("video")).to_have_attribute("src", re.compile(r"^\.\./a%20"))
+    with Path(beside).open("ab") as file:
+        file.write(bytes(8))
+    expect(loaded(show(talk)).locator("video")).to_have_attribute("src", re.compile(r"^\.\./\.\./"))
 
 
 def test_users_text_stays_text(show):

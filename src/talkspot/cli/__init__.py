@@ -21,6 +21,7 @@ COMMANDS = (
     "render",
     "export",
     "clips",
+    "review",
     "rename",
     "reassign",
     "correct",

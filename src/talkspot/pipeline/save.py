@@ -56,5 +56,5 @@ def redo(folder: Path | str, *, force: bool = False) -> Result:
     return step(Path(folder), "redo", force=force)[1]
 
 
-def views(result: Result, folder: Path) -> dict[str, str]:
-    return {RTTM: to_rttm(result), REPORT: report_page(result, folder)}
+def views(result: Result, folder: Path, blocks: Blocks | None = None) -> dict[str, str]:
+    return {RTTM: to_rttm(result), REPORT: report_page(result, folder, blocks or Blocks())}

@@ -1,4 +1,4 @@
-"""What the page's scripts are told. Per-frame values travel as compressed integers, so that the page stays small."""
+"""What the page's scripts are told. Per-frame values travel as compressed blocks, which it unpacks as it needs them."""
 
 import base64
 import os
@@ -6,119 +6,117 @@ import zlib
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from talkspot.arrays import Array, runs
 from talkspot.clock import FRAME_RATE, frames_in
+from talkspot.media.recording import Recording
+from talkspot.report.cues import cue_text
 from talkspot.result import Person, Result, Word
+from talkspot.result.blocks import BLOCK, Blocks, blocks_of
 from talkspot.result.colours import colour, ink
+from talkspot.result.model import FACE_CUES
 from talkspot.result.paths import relative_path
+from talkspot.result.source import fingerprint
 from talkspot.transcript import attributed
 
 _EVIDENCE_STEP = 0.02  # log odds
-
-# Any other cue is shown under its own key.
-_CUE_LABELS = {
-    "faces": "Faces",
-    "appearance": "Appearance",
-    "motion": "Head movement",
-    "count": "Voices heard",
-    "prominence": "Size in the picture",
-    "segments": "Whole segment",
-    "lips": "Lip movement",
-    "synchrony": "Lips match sound",
-    "voice": "Whose voice",
-    "mfcc": "Timbre",
-    "signature": "Microphone pattern",
-    "binaural": "Sound direction",
-    "spectrogram": "Spectrum",
-    "correction": "Your correction",
-}
+_utterances = WeakKeyDictionary[Result, list[dict[str, Any]]]()  # `review` needs those of the saved page again
 
 
-def cue_label(cue: str) -> str:
-    return _CUE_LABELS.get(cue, cue.replace("_", " ").capitalize())
-
-
-def overlaps(result: Result) -> Array:
-    """(R, 2) start and stop frames of the stretches in which two or more speak."""
-    count = np.zeros(result.frames.stop, np.int16)
-    for person in result.people:
-        count[person.first_frame : person.frames.stop] += person.speaks
-    return runs(count > 1)
-
-
-def page_data(result: Result, folder: Path) -> dict[str, Any]:
+def page_data(result: Result, folder: Path, blocks: Blocks) -> dict[str, Any]:
     source = result.source
-    return {
+    return people_data(result) | {
         "rate": FRAME_RATE,
         "start": result.frames.start,
         "stop": result.frames.stop,
         "width": source.width,
         "height": source.height,
         "duration": source.duration,
-        "addresses": _addresses(source.path, folder),
+        "addresses": _addresses(source, folder),
         "cuts": [shot.start for shot in result.shot_frames[1:]],
-        "overlaps": overlaps(result).tolist(),
         "evidenceStep": _EVIDENCE_STEP,
-        "people": [_person(person, index) for index, person in enumerate(result.people)],
-        "seenSilent": _seen_silent(result).tolist(),
-        "utterances": _utterances(result),
+        "block": BLOCK,
+        "rows": packed_rows(result, result.frames, blocks),
+        "utterances": utterances(result),
     }
 
 
-def _seen_silent(result: Result) -> Array:
-    """(R, 2) start and stop frames of the stretches that show anyone who never speaks."""
-    seen = np.zeros(result.frames.stop, bool)
+def people_data(result: Result) -> dict[str, Any]:
+    """All that a correction can change, except rows and words. Spans are start and stop frames."""
+    voices, seen_silent = np.zeros(result.frames.stop, np.int16), np.zeros(result.frames.stop, bool)
     for person in result.people:
-        seen[person.first_frame : person.frames.stop] |= person.seen & (not person.talk_time)
-    return runs(seen)
+        voices[person.first_frame : person.frames.stop] += person.speaks
+        seen_silent[person.first_frame : person.frames.stop] |= person.seen & (not person.talk_time)
+    cues = dict.fromkeys(cue for person in result.people for cue in person.evidence)
+    return {
+        "people": [_person(person, index) for index, person in enumerate(result.people)],
+        "overlaps": runs(voices > 1).tolist(),
+        "seenSilent": runs(seen_silent).tolist(),
+        "cues": [{"key": cue, "needs_face": cue in FACE_CUES, **cue_text(cue)._asdict()} for cue in cues],
+    }
 
 
-def _utterances(result: Result) -> list[dict[str, Any]]:
-    """Those of the analysed part, since the page seeks nowhere else."""
-    numbers: dict[str | None, int] = {person.name: index for index, person in enumerate(result.people)}
-    return [
-        {"person": numbers.get(utterance.speaker), "words": [_word(word) for word in utterance.words]}
-        for utterance in attributed(result)
-        if utterance.speaker
-        or (frames_in(utterance.end) > result.frames.start + 1 and frames_in(utterance.start) < result.frames.stop - 1)
-    ]
+def _person(person: Person, index: int) -> dict[str, Any]:
+    return {
+        "id": person.id,
+        "name": person.name,
+        "colour": colour(index),
+        "ink": ink(index),
+        "first": person.first_frame,
+        "stop": person.frames.stop,
+        "turns": person.turn_frames.tolist(),
+        "confidences": person.confidences,
+        "unseenSpeech": (person.first_frame + runs(person.speaks & ~person.seen)).tolist(),
+        "seen": (person.first_frame + runs(person.seen)).tolist(),
+    }
+
+
+def packed_rows(result: Result, frames: range, blocks: Blocks) -> dict[str, Any]:
+    """The blocks that hold these frames, by a person's id and the block's number."""
+    return {
+        f"{person.id} {block}": blocks.made(_packed, person, block)
+        for person in result.people
+        for block in blocks_of(person.frames)
+        if block in blocks_of(frames)
+    }
+
+
+def _packed(rows: Person) -> tuple[int, list[str], str]:
+    """The first frame, the cues that say anything here, and columns: x1, y1, x2, y2 as steps, percent, those cues."""
+    cues = {cue: odds for cue, odds in rows.evidence.items() if odds.any()}
+    corners = np.diff(np.rint(np.nan_to_num(rows.box)).T.ravel(), prepend=0)  # all zero while unseen
+    percent = np.floor(rows.speaking * 100)  # down, so that 50 means speaking
+    columns = np.concatenate([corners, percent, *map(_steps, cues.values())]).astype("<i2")
+    return rows.first_frame, list(cues), base64.b64encode(zlib.compress(columns.tobytes(), 1)).decode()
+
+
+def _steps(log_odds: Array) -> Array:
+    return np.clip(np.rint(np.nan_to_num(log_odds.astype(float)) / _EVIDENCE_STEP), -30_000, 30_000)
+
+
+def utterances(result: Result) -> list[dict[str, Any]]:
+    """Those of the analysed part, since the page seeks nowhere else. `index` is the first word's in the result."""
+    if result not in _utterances:
+        ids: dict[str | None, str] = {person.name: person.id for person in result.people}
+        found, index, frames = [], 0, result.frames
+        for said in attributed(result):
+            if said.speaker or (frames_in(said.end) > frames.start + 1 and frames_in(said.start) < frames.stop - 1):
+                found.append({"person": ids.get(said.speaker), "index": index, "words": list(map(_word, said.words))})
+            index += len(said.words)
+        _utterances[result] = found
+    return _utterances[result]
 
 
 def _word(word: Word) -> tuple[int, int, str, int]:
     return frames_in(word.start), frames_in(word.end), word.text, int(word.attached)
 
 
-def _addresses(video: Path, folder: Path) -> list[str]:
-    """Where to look for the video: where it was, then next to the folder, then inside it."""
-    places = filter(None, [relative_path(video, folder), f"../{video.name}", video.name])
-    return [quote(os.fsencode(place)) for place in dict.fromkeys(places)]
-
-
-def _person(person: Person, index: int) -> dict[str, Any]:
-    corners = np.rint(np.nan_to_num(person.box)).astype("<i2").T  # (4, T_n), all zero while unseen
-    return {
-        "name": person.name,
-        "colour": colour(index),
-        "ink": ink(index),
-        "first": person.first_frame,
-        "turns": person.turn_frames.tolist(),
-        "confidences": [person.confidence(range(*turn)) for turn in person.turn_frames.tolist()],
-        "unseenSpeech": (person.first_frame + runs(person.speaks & ~person.seen)).tolist(),
-        "seen": (person.first_frame + runs(person.seen)).tolist(),
-        "boxSteps": _packed(np.diff(corners.ravel(), prepend=0).astype("<i2")),
-        "percent": _packed(np.floor(person.speaking * 100).astype(np.uint8)),  # down, so that 50 means speaking
-        "cues": [
-            {"label": cue_label(cue), "values": _packed(_steps(values))} for cue, values in person.evidence.items()
-        ],
-    }
-
-
-def _steps(log_odds: Array) -> Array:
-    return np.clip(np.rint(np.nan_to_num(log_odds.astype(float)) / _EVIDENCE_STEP), -30_000, 30_000).astype("<i2")
-
-
-def _packed(values: Array) -> str:
-    return base64.b64encode(zlib.compress(values.tobytes(), 3)).decode()
+def _addresses(source: Recording, folder: Path) -> list[str]:
+    """Where to look for the video: inside the folder and next to it, as in a copied project, and then where it was."""
+    nearby = source.path.name, f"../{source.path.name}"
+    places = [place for place in nearby if fingerprint(folder / place) in (None, source.fingerprint)]
+    ordered = filter(None, [*places, relative_path(source.path, folder), *nearby])
+    return [quote(os.fsencode(place)) for place in dict.fromkeys(ordered)]

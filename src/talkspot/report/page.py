@@ -6,43 +6,63 @@ from collections import Counter
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-from jinja2 import Environment, StrictUndefined, Template
+from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from talkspot import __version__
 from talkspot.clock import FRAME_RATE
-from talkspot.report.data import cue_label, page_data
+from talkspot.report.cues import cue_text
+from talkspot.report.data import page_data
 from talkspot.result import Result
+from talkspot.result.blocks import Blocks
 from talkspot.result.colours import colour, ink
 
 # Browsers refuse to import modules from disk, so the scripts are joined into one, each after those it uses.
 _SCRIPTS = ("data.js", "player.js", "overlay.js", "moment.js", "lanes.js", "timeline.js", "transcript.js", "main.js")
+_EDITING = ("saving.js", "asking.js", "edit_turns.js", "edit_people.js", "editing.js")
+_PARTS = ("summary", "warnings", "names", "people")
 
 
-def report_page(result: Result, folder: Path) -> str:
-    """The page's HTML. It looks for the video as seen from `folder`, where it will be opened."""
-    script, data = "\n".join(map(_asset, _SCRIPTS)), page_data(result, folder)
-    return _template().render(
+def report_page(result: Result, folder: Path, blocks: Blocks, review: dict[str, Any] | None = None) -> str:
+    """The page's HTML. It looks for the video as seen from `folder`. With the data of a `review`, it can edit."""
+    script = "\n".join(map(_asset, _SCRIPTS + _EDITING * bool(review)))
+    data = page_data(result, folder, blocks) | (review or {})
+    template = _environment().get_template("report.html")
+    return template.render(
         result=result,
         data=data,
-        total_talk=sum(result.talk_time.values()),
-        overlap=np.diff(data["overlaps"]).sum() / FRAME_RATE,
-        turns=Counter(turn.person for turn in result.turns),
-        interrupts=Counter(turn.person for turn in {each.turn for each in result.interruptions}),
-        interrupted=Counter(turn.person for turn in {each.interrupted for each in result.interruptions}),
+        review=bool(review),
+        parts=page_parts(result, data["overlaps"], bool(review)),
         version=__version__,
-        style=_asset("report.css"),
+        style=_asset("report.css") + _asset("editing.css") * bool(review),
         script=script,
         script_hash=_base64(hashlib.sha256(script.encode()).digest()),
     )
 
 
+def page_parts(result: Result, overlaps: list[list[int]], review: bool) -> dict[str, str]:
+    """The HTML that a correction can change, by the `data-part` of the element that holds it."""
+    values = {
+        "result": result,
+        "review": review,
+        "total_talk": sum(result.talk_time.values()),
+        "overlap": sum(stop - start for start, stop in overlaps) / FRAME_RATE,
+        "turns": Counter(turn.person for turn in result.turns),
+        "interrupts": Counter(turn.person for turn in {each.turn for each in result.interruptions}),
+        "interrupted": Counter(turn.person for turn in {each.interrupted for each in result.interruptions}),
+    }
+    macros = _environment().get_template("parts.html").make_module(values)
+    return {part: getattr(macros, part)() for part in _PARTS}
+
+
 @cache
-def _template() -> Template:
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters.update(base64=_base64, span=_span, cue_label=cue_label, colour=colour, ink=ink)
-    return environment.from_string(_asset("report.html"))
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FunctionLoader(_asset), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters.update(base64=_base64, span=_span, cue_text=cue_text, colour=colour, ink=ink)
+    return environment
 
 
 def _asset(name: str) -> str:

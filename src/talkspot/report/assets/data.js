@@ -42,38 +42,67 @@ function spanAt(spans, frame) {
   return span && span[0] <= frame ? span : null;
 }
 
+// One person's rows in one block. Its columns are x1, y1, x2, y2, the chance of speaking in percent, and the cues.
+class Rows {
+  static opened = new WeakMap(); // by packed block: its Rows, or a promise of them
+
+  // Null until they are unpacked; then the page is drawn again.
+  static of(person, frame) {
+    const packed = result.rows[`${person.id} ${Math.floor(frame / result.block)}`];
+    if (packed && !Rows.opened.has(packed)) Rows.opened.set(packed, Rows.open(packed).then(() => redraw()));
+    return Rows.opened.get(packed) instanceof Rows ? Rows.opened.get(packed) : null;
+  }
+
+  static async open(packed) {
+    const [first, cues, base64] = packed;
+    const values = await unpack(base64, Int16Array);
+    const length = values.length / (5 + cues.length);
+    for (let i = 1; i < 4 * length; i++) values[i] += values[i - 1]; // the corners are stored as steps
+    Rows.opened.set(packed, Object.assign(new Rows(), { first, cues, values, length }));
+  }
+
+  value(column, frame) {
+    const row = frame - this.first;
+    return row >= 0 && row < this.length ? this.values[column * this.length + row] : undefined;
+  }
+}
+
 class Person {
-  static async from(packed) {
-    const corners = await unpack(packed.boxSteps, Int16Array); // all x1, then all y1, x2, y2, each as a step
-    for (let i = 1; i < corners.length; i++) corners[i] += corners[i - 1];
-    const percent = await unpack(packed.percent, Uint8Array);
-    const cues = await Promise.all(
-      packed.cues.map(async ({ label, values }) => ({ label, values: await unpack(values, Int16Array) })),
-    );
-    return Object.assign(new Person(), packed, { corners, percent, cues });
+  rows(frame) {
+    Rows.of(this, frame + 2 * result.rate); // so that playback finds the next block unpacked
+    return frame >= this.first && frame < this.stop ? Rows.of(this, frame) : null;
   }
 
   // The chance of speaking in percent; undefined while the person is absent.
   chance(frame) {
-    return this.percent[frame - this.first];
+    return this.rows(frame)?.value(4, frame);
   }
 
   speaks(frame) {
-    return this.chance(frame) >= 50;
+    return Boolean(spanAt(this.turns, frame));
+  }
+
+  isSeen(frame) {
+    return Boolean(spanAt(this.seen, frame));
   }
 
   box(frame) {
-    if (!spanAt(this.seen, frame)) return null;
-    return [0, 1, 2, 3].map((corner) => this.corners[corner * this.percent.length + frame - this.first]);
+    const rows = this.isSeen(frame) && this.rows(frame);
+    return rows ? [0, 1, 2, 3].map((corner) => rows.value(corner, frame)) : null;
   }
 
-  // Each cue's mean log odds over the half second around the frame, since one frame alone flickers.
-  evidence(frame) {
-    const [row, reach] = [frame - this.first, Math.round(result.rate / 4)];
-    return this.cues.map(({ label, values }) => {
-      const near = values.subarray(Math.max(0, row - reach), row + reach + 1);
-      return { label, logOdds: (near.reduce((sum, value) => sum + value, 0) / near.length) * result.evidenceStep };
-    });
+  // A cue's mean log odds near the frame, since one frame alone flickers; null if it measured nothing. The mean stays
+  // within the turn or silence, whose other side says the opposite.
+  evidence(cue, frame) {
+    const rows = this.rows(frame);
+    const column = rows?.cues.indexOf(cue.key) ?? -1;
+    if (column < 0 || (cue.needs_face && !this.isSeen(frame))) return null;
+    const next = firstEndingAfter(this.turns, frame);
+    const [from, to] = spanAt(this.turns, frame) ?? [this.turns[next - 1]?.[1] ?? 0, this.turns[next]?.[0] ?? Infinity];
+    const [near, reach] = [[], cue.key === "correction" ? 0 : Math.floor(result.rate / 2)];
+    for (let at = Math.max(from, frame - reach); at < Math.min(to, frame + reach + 1); at++) near.push(rows.value(5 + column, at));
+    const known = near.filter((value) => value !== undefined);
+    return known.some(Boolean) ? (known.reduce((sum, value) => sum + value) / known.length) * result.evidenceStep : null;
   }
 }
 
@@ -85,6 +114,14 @@ function timeText(frame, decimals = 0) {
 }
 
 const result = JSON.parse($("#data").textContent);
-const people = await Promise.all(result.people.map(Person.from));
-const speakers = people.filter((person) => person.turns.length);
 const hasPicture = result.width > 0;
+let people, speakers;
+
+function readPeople() {
+  people = result.people.map((data) => Object.assign(new Person(), data));
+  speakers = people.filter((person) => person.turns.length);
+}
+
+const personWith = (id) => people.find((person) => person.id === id);
+const nameOf = (person) => element("bdi", "", person.name);
+readPeople();

@@ -3,6 +3,7 @@
 class Player {
   video = $("video");
   frame = result.start;
+  drawn = result.start; // the frame that `onPicture` last heard of
   ready = false;
   zero = 0; // the video's time at the source's 0; Chromium keeps the clock of a file cut from a longer one
 
@@ -17,45 +18,65 @@ class Player {
       if (hasPicture) this.follow();
       else this.tick();
     };
-    video.ontimeupdate = () => this.follow(); // a hidden tab shows no pictures
+    video.ontimeupdate = video.onended = () => this.follow(); // a hidden tab shows no pictures
     const presented = (_, { mediaTime }) => {
-      onPicture((this.pictured = Math.round((mediaTime - this.zero) * result.rate)));
+      onPicture((this.drawn = this.pictured = Math.round((mediaTime - this.zero) * result.rate)));
       this.follow();
       video.requestVideoFrameCallback(presented);
     };
     video.requestVideoFrameCallback(presented);
-    $("#picker").onchange = ({ target: { files } }) => {
-      if (files.length) video.src = URL.createObjectURL(files[0]);
+    $("#picker").onchange = ({ target }) => {
+      if (!target.files.length) return;
+      Object.assign(this, { chosen: target.files[0], untried: [URL.createObjectURL(target.files[0])] });
+      target.value = ""; // or choosing the same file again would be no change
+      this.tryNext();
     };
-    this.tryNext();
+    queueMicrotask(() => this.tryNext()); // once the later scripts have had their say
   }
 
   tryNext() {
     this.ready = false;
     this.video.pause();
     if (this.untried.length) this.video.src = this.untried.shift();
-    else $("#missing").hidden = false;
+    else this.giveUp();
+  }
+
+  giveUp() {
+    $("#missing").hidden = false;
+    $("#mismatch").hidden = true;
+    this.tell(this.chosen && `This browser cannot play ${this.chosen.name}.`);
+  }
+
+  tell(text) {
+    Object.assign($("#refused"), { textContent: text, hidden: !text });
   }
 
   opened() {
-    this.ready = true;
-    this.untried = [];
     this.zero = this.video.currentTime;
-    $("#missing").hidden = true;
     const length = this.video.duration - this.zero;
     const partLength = (result.stop - result.start) / result.rate;
     const [offWhole, offPart] = [Math.abs(length - (result.duration ?? NaN)), Math.abs(length - partLength)];
     const isPart = offPart < Math.min(offWhole, 1); // as `talkspot render` writes it, starting at 0
     if (isPart) this.zero -= result.start / result.rate;
-    $("#mismatch").hidden = isPart || !(Number.isFinite(offWhole) && offWhole > 1);
+    const fits = isPart || !(Number.isFinite(offWhole) && offWhole > 1);
+    if (!fits && this.untried.length && !this.passedOver) {
+      this.untried.push((this.passedOver = this.video.src)); // another video of that name, which is the last resort
+      return this.tryNext();
+    }
+    Object.assign(this, { ready: true, untried: [] });
+    $("#missing").hidden = true;
+    $("#mismatch").hidden = fits;
     this.seek(this.frame);
   }
 
   follow() {
-    const frame = Math.floor((this.video.currentTime - this.zero) * result.rate + 1e-3);
     if (!this.ready) return;
+    let frame = Math.floor((this.video.currentTime - this.zero) * result.rate + 1e-3);
+    const { ended } = this.video;
+    // The clock stops after the last frame, whose picture stays on screen.
+    if (ended && frame < result.stop + result.rate) frame = Math.min(frame, result.stop - 1);
     const standsStill = !this.video.seeking && frame - this.pictured > result.rate / 5; // as in a screen recording
-    if (standsStill) this.onPicture(frame);
+    if (standsStill || ended) this.onPicture((this.drawn = frame));
     if (frame === this.frame) return;
     this.frame = frame;
     this.onFrame(frame);

@@ -1,5 +1,10 @@
 // The timeline's view and what the pointer does on it: seek, zoom, pan, and a tip for the turn beneath.
 
+function turnText(person, turn) {
+  const confidence = person.confidences[person.turns.indexOf(turn)].toFixed(2);
+  return [nameOf(person), ` · ${turn.map((end) => timeText(end, 2)).join(" to ")} · confidence ${confidence}`];
+}
+
 class Timeline {
   tracks = $("#tracks");
   pan = $("#pan");
@@ -10,16 +15,21 @@ class Timeline {
   constructor(seek) {
     const { tracks, pan } = this;
     Object.assign(tracks, { ariaValueMin: result.start / result.rate, ariaValueMax: result.stop / result.rate });
-    const scrub = (event) => seek(Math.min(this.frameAt(event), this.view.start + this.view.length - 1));
+    const scrub = (event) => seek(Math.min(this.frameAt(event), this.view.start + this.view.length - 1), this.laneAt(event));
+    let touched = null; // a finger may mean to scroll, so it seeks only once it lifts or moves sideways
     tracks.onpointerdown = (event) => {
       if (event.button) return;
       tracks.setPointerCapture(event.pointerId);
-      scrub(event);
+      touched = event.pointerType === "touch" ? event : null;
+      if (!touched) scrub(event);
     };
     tracks.onpointermove = (event) => {
+      if (touched && Math.abs(event.clientX - touched.clientX) < Math.max(10, Math.abs(event.clientY - touched.clientY))) return;
+      touched = null;
       if (tracks.hasPointerCapture(event.pointerId)) scrub(event);
       this.showTip(event);
     };
+    tracks.onpointerup = (event) => touched && scrub(event);
     tracks.onpointerleave = () => ($("#tip").hidden = true);
     tracks.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
     pan.oninput = () => this.show(result.start + pan.value * (this.total - this.view.length), this.view.length);
@@ -29,6 +39,14 @@ class Timeline {
   frameAt({ clientX }) {
     const { left, width } = this.tracks.getBoundingClientRect();
     return this.view.start + clamp((clientX - left) / width, 0, 1) * this.view.length;
+  }
+
+  laneAt({ clientY }) {
+    return speakers[Math.floor((clientY - this.tracks.getBoundingClientRect().top - RULER) / LANE)];
+  }
+
+  x(frame) {
+    return ((frame - this.view.start) / this.view.length) * this.width;
   }
 
   wheel(event) {
@@ -77,18 +95,15 @@ class Timeline {
 
   placePlayhead() {
     $("#playhead").hidden = !this.inView(this.frame);
-    $("#playhead").style.translate = `${((this.frame - this.view.start) / this.view.length) * this.width}px`;
+    $("#playhead").style.translate = `${this.x(this.frame)}px`;
+    this.onPlace?.();
   }
 
   showTip(event) {
-    const [tip, frame, { left, top }] = [$("#tip"), this.frameAt(event), this.tracks.getBoundingClientRect()];
-    const person = speakers[Math.floor((event.clientY - top - RULER) / LANE)];
+    const [tip, frame, { left }] = [$("#tip"), this.frameAt(event), this.tracks.getBoundingClientRect()];
+    const person = this.laneAt(event);
     const turn = person && spanAt(person.turns, frame);
-    if (turn) {
-      const times = turn.map((end) => timeText(end, 2)).join(" to ");
-      const confidence = person.confidences[person.turns.indexOf(turn)].toFixed(2);
-      tip.replaceChildren(element("bdi", "", person.name), ` · ${times} · confidence ${confidence}`);
-    } else tip.replaceChildren(timeText(frame, 2));
+    tip.replaceChildren(...(turn ? turnText(person, turn) : [timeText(frame, 2)]));
     tip.hidden = false;
     tip.style.left = `${clamp(event.clientX - left - tip.offsetWidth / 2, 0, this.width - tip.offsetWidth)}px`;
   }

@@ -5,20 +5,16 @@ const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").
 
 class Transcript {
   list = $("#words");
-  words = []; // each with its frames, its node, and its place in `text`
-  text = "";
+  paragraphs = new Map(); // by their words, so that a correction replaces only those that it changed
+  wordOf = new WeakMap(); // by node
   matches = [];
   match = -1;
 
   constructor(seek) {
     this.seek = seek;
-    this.list.append(...result.utterances.map((utterance) => this.paragraph(utterance)));
-    this.places = this.words.map(({ from, to }) => [from, to]);
-    this.inTime = this.words.toSorted((a, b) => a.start - b.start);
-    this.starts = this.inTime.map(({ start }) => [start, start]);
-    const wordOf = new Map(this.words.map((word) => [word.node, word]));
+    this.read();
     this.list.onclick = ({ target }) => {
-      const word = wordOf.get(target.closest(".said button")?.nextSibling.querySelector("span") ?? target);
+      const word = this.wordOf.get(target.closest(".said button")?.nextSibling.querySelector("span") ?? target);
       if (word && getSelection().isCollapsed) this.goTo(word); // selecting text is no seek
     };
     $("#search").oninput = ({ target }) => this.search(target.value);
@@ -28,18 +24,52 @@ class Transcript {
     };
   }
 
-  paragraph({ person, words }) {
+  // Each of `words` has its frames, its node, its index in the result, and its place in `text`.
+  read() {
+    const old = this.paragraphs;
+    Object.assign(this, { paragraphs: new Map(), words: [], text: "" });
+    for (const { person, index, words } of result.utterances) {
+      let key = JSON.stringify(words);
+      while (this.paragraphs.has(key)) key += "'";
+      const paragraph = Object.assign(old.get(key) ?? this.paragraph(words), { person });
+      this.paragraphs.set(key, paragraph);
+      paragraph.words.forEach((word, n) => {
+        word.index = index + n;
+        word.from = this.text.length + word.space.length;
+        word.to = (this.text += word.space + word.folded).length;
+        this.words.push(word);
+      });
+    }
+    for (const [key, { node }] of old) if (!this.paragraphs.has(key)) node.remove();
+    let next = this.list.firstChild;
+    for (const { node } of this.paragraphs.values()) node === next ? (next = next.nextSibling) : this.list.insertBefore(node, next);
+    this.places = this.words.map(({ from, to }) => [from, to]);
+    this.inTime = this.words.toSorted((a, b) => a.start - b.start);
+    this.starts = this.inTime.map(({ start }) => [start, start]);
+    this.chosen = null;
+    this.label();
+    this.search($("#search").value, false);
+  }
+
+  paragraph(packed) {
     const text = Object.assign(element("p", ""), { dir: "auto" });
-    words.forEach(([start, stop, word, attached], index) => {
-      const [node, space] = [element("span", "", word), attached && index ? "" : " "];
-      const from = this.text.length + space.length;
-      this.text += space + folded(word);
-      this.words.push({ start, stop, node, from, to: this.text.length });
-      text.append(space, node);
+    const words = packed.map(([start, stop, said, attached], n) => {
+      const word = { start, stop, node: element("span", "", said), space: attached && n ? "" : " ", folded: folded(said) };
+      this.wordOf.set(word.node, word);
+      text.append(word.space, word.node);
+      return word;
     });
-    const name = element("bdi", "", people[person]?.name ?? "Unknown");
-    const said = element("div", "said", element("button", "", name, element("small", "", timeText(words[0][0]))), text);
-    return people[person] ? tinted(said, people[person]) : said;
+    const name = element("bdi", "");
+    return { words, name, node: element("div", "said", element("button", "", name, element("small", "", timeText(words[0].start))), text) };
+  }
+
+  label() {
+    for (const paragraph of this.paragraphs.values()) {
+      const person = personWith(paragraph.person) ?? { name: "Unknown", colour: "", ink: "" };
+      if (paragraph.name.textContent !== person.name) paragraph.name.textContent = person.name;
+      if (paragraph.colour !== person.colour) tinted(paragraph.node, person);
+      paragraph.colour = person.colour;
+    }
   }
 
   goTo(word) {
@@ -51,10 +81,11 @@ class Transcript {
   moveTo(frame) {
     const latest = this.inTime[firstEndingAfter(this.starts, frame) - 1];
     const word = this.chosen?.start === frame ? this.chosen : (latest ?? this.inTime[0]);
+    if (!word) return;
     const jumped = !(Math.abs(frame - this.frame) < result.rate / 2);
     this.current?.node.classList.remove("now");
     word.node.classList.toggle("now", frame >= word.start && frame < word.stop + result.rate / 4);
-    if (jumped || (word !== this.current && this.inView(this.current.node))) this.reveal(word.node);
+    if (jumped || (word !== this.current && this.inView(this.current?.node ?? word.node))) this.reveal(word.node);
     Object.assign(this, { current: word, frame });
   }
 
@@ -67,7 +98,7 @@ class Transcript {
     if (!this.inView(node, 30)) this.list.scrollTop = node.offsetTop - this.list.clientHeight / 3;
   }
 
-  search(typed) {
+  search(typed, reveal = true) {
     const wanted = folded(typed).trim().replace(/\s+/g, " ");
     for (const { node } of this.matches.flat()) node.classList.remove("found", "chosen");
     Object.assign(this, { matches: [], match: -1 });
@@ -77,7 +108,7 @@ class Transcript {
     }
     for (const { node } of this.matches.flat()) node.classList.add("found");
     $("#count").textContent = wanted && `${this.matches.length} found`;
-    if (this.matches.length) this.reveal(this.matches[0][0].node);
+    if (reveal && this.matches.length) this.reveal(this.matches[0][0].node);
   }
 
   step(by) {
