@@ -262,6 +262,15 @@ def test_the_transcript_lights_the_word_seeks_and_is_searched(show, video):
     expect(page.locator("video")).to_have_js_property("paused", True)
 
 
+def test_a_long_transcript_scrolls_to_the_word(show):
+    said = sum((words.spoken(f"Word {n} " + "more " * (n % 40) + "end.", 5 * n, 5 * n + 2) for n in range(200)), ())
+    page = show(result(person("P1", [(0, 1000)], present=(0, 1000)), words=said))
+    press(page, "/")
+    page.keyboard.type("151\n")
+    expect(page.locator(".now")).to_have_text("151")
+    expect(page.locator(".now")).to_be_in_viewport(ratio=1)
+
+
 def test_a_sound_file_plays_and_lights_its_words(show, tmp_path):
     soundfile.write(tmp_path / "talk.wav", np.zeros(160_000), 16_000)
     talk = result(

@@ -3,8 +3,9 @@
 import base64
 import os
 import zlib
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote
 from weakref import WeakKeyDictionary
 
@@ -23,7 +24,15 @@ from talkspot.result.source import fingerprint
 from talkspot.transcript import attributed
 
 _EVIDENCE_STEP = 0.02  # log odds
-_utterances = WeakKeyDictionary[Result, list[dict[str, Any]]]()  # `review` needs those of the saved page again
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+
+def _remembered(function: Callable[[Key], Value]) -> Callable[[Key], Value]:
+    """For as long as the argument lives: `review` asks again about whatever a correction has left as it was."""
+    values = WeakKeyDictionary[Key, Value]()
+    return lambda key: values[key] if key in values else values.setdefault(key, function(key))
 
 
 def page_data(result: Result, folder: Path, blocks: Blocks) -> dict[str, Any]:
@@ -52,19 +61,18 @@ def people_data(result: Result) -> dict[str, Any]:
         seen_silent[person.first_frame : person.frames.stop] |= person.seen & (not person.talk_time)
     cues = dict.fromkeys(cue for person in result.people for cue in person.evidence)
     return {
-        "people": [_person(person, index) for index, person in enumerate(result.people)],
+        "people": [_person(person) | {"colour": colour(n), "ink": ink(n)} for n, person in enumerate(result.people)],
         "overlaps": runs(voices > 1).tolist(),
         "seenSilent": runs(seen_silent).tolist(),
         "cues": [{"key": cue, "needs_face": cue in FACE_CUES, **cue_text(cue)._asdict()} for cue in cues],
     }
 
 
-def _person(person: Person, index: int) -> dict[str, Any]:
+@_remembered
+def _person(person: Person) -> dict[str, Any]:
     return {
         "id": person.id,
         "name": person.name,
-        "colour": colour(index),
-        "ink": ink(index),
         "first": person.first_frame,
         "stop": person.frames.stop,
         "turns": person.turn_frames.tolist(),
@@ -97,17 +105,16 @@ def _steps(log_odds: Array) -> Array:
     return np.clip(np.rint(np.nan_to_num(log_odds.astype(float)) / _EVIDENCE_STEP), -30_000, 30_000)
 
 
+@_remembered
 def utterances(result: Result) -> list[dict[str, Any]]:
     """Those of the analysed part, since the page seeks nowhere else. `index` is the first word's in the result."""
-    if result not in _utterances:
-        ids: dict[str | None, str] = {person.name: person.id for person in result.people}
-        found, index, frames = [], 0, result.frames
-        for said in attributed(result):
-            if said.speaker or (frames_in(said.end) > frames.start + 1 and frames_in(said.start) < frames.stop - 1):
-                found.append({"person": ids.get(said.speaker), "index": index, "words": list(map(_word, said.words))})
-            index += len(said.words)
-        _utterances[result] = found
-    return _utterances[result]
+    ids: dict[str | None, str] = {person.name: person.id for person in result.people}
+    found, index, frames = [], 0, result.frames
+    for said in attributed(result):
+        if said.speaker or (frames_in(said.end) > frames.start + 1 and frames_in(said.start) < frames.stop - 1):
+            found.append({"person": ids.get(said.speaker), "index": index, "words": list(map(_word, said.words))})
+        index += len(said.words)
+    return found
 
 
 def _word(word: Word) -> tuple[int, int, str, int]:

@@ -30,6 +30,10 @@ class Blocks:
         """`make(rows, *more)`, which may depend on nothing but the rows' frames and values, and on `more`."""
         return make(rows_in(person, block), *more)
 
+    def joined(self, join: Callable[[Any], bytes], block: int, parts: object) -> bytes:
+        """`join(parts)`, for everyone's text in one block."""
+        return join(parts)
+
 
 class CachedBlocks(Blocks):
     """Remembers all that it has made, for a program that saves one result many times."""
@@ -37,6 +41,7 @@ class CachedBlocks(Blocks):
     def __init__(self) -> None:
         self._digests = WeakKeyDictionary[Person, dict[int, Hashable]]()
         self._made: dict[Hashable, Any] = {}
+        self._joined: dict[int, tuple[object, bytes]] = {}  # only the latest of each block
 
     def made(self, make: Callable[..., Made], person: Person, block: int, *more: Hashable) -> Made:
         digests = self._digests.setdefault(person, {})
@@ -49,3 +54,8 @@ class CachedBlocks(Blocks):
         if (key := (make, digests[block], *more)) not in self._made:
             self._made[key] = super().made(make, person, block, *more)
         return self._made[key]
+
+    def joined(self, join: Callable[[Any], bytes], block: int, parts: object) -> bytes:
+        if block not in self._joined or self._joined[block][0] != parts:
+            self._joined[block] = parts, join(parts)
+        return self._joined[block][1]

@@ -11,6 +11,7 @@ import secrets
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -27,7 +28,7 @@ from talkspot.result.model import Result
 from talkspot.result.outputs import RECORD, Record, check_named, check_not_input, digest
 from talkspot.result.paths import without_paths
 from talkspot.result.source import remember_source
-from talkspot.result.storage import BACKGROUND, INCOMING, OWN_FILES, VOICES, is_result, write_data
+from talkspot.result.storage import BACKGROUND, FRAMES, INCOMING, OWN_FILES, VOICES, is_result, write_data
 
 _SCRATCH, _LOCK = ".saving-", ".saving.lock"
 _VOICE_PLAN = "voices.json"  # in the incoming folder: old file name -> new one, or null to delete
@@ -140,8 +141,12 @@ def _write(
         name = earlier.copy_into(scratch, record, views)
         result = replace(result, warnings=(*result.warnings, f"{reason}; it is kept in the result folder as {name}"))
     write_data(result, scratch, folder, blocks)
-    write_views(views(result, folder), scratch)
-    Record(scratch / RECORD).add([*record.digests, *map(digest, filter(Path.is_file, scratch.iterdir()))])
+    data = list(filter(Path.is_file, scratch.iterdir()))
+    with ThreadPoolExecutor(1) as pool:  # the large files are hashed and flushed while the views are made
+        digests, flushed = pool.map(digest, data), pool.submit(finish, scratch / FRAMES, folder / FRAMES)
+        write_views(texts := views(result, folder), scratch)
+        Record(scratch / RECORD).add([*record.digests, *digests, *(digest(scratch / name) for name in texts)])
+        flushed.result()
     write_history(folder, scratch, earlier.result if earlier.led_to(result) else None, result, direction)
     (scratch / _VOICE_PLAN).write_text(json.dumps(plan))
     for path in filter(Path.is_file, scratch.iterdir()):

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 import numpy as np
 
@@ -35,12 +35,25 @@ def write_frames(result: Result, path: Path, blocks: Blocks) -> None:
     with path.open("wb") as file:
         file.write(_line([*COLUMNS, *(CUE_PREFIX + cue for cue in cues)]) + b"\n")
         for block in blocks_of(result.frames):
-            present = [person for person in result.people if block in blocks_of(person.frames)]
-            lines = np.full((BLOCK, len(present)), b"", object)
-            for n, person in enumerate(present):
-                own = _lines(person, block, cues, blocks)
-                lines[max(0, person.first_frame - block * BLOCK) :][: len(own), n] = own
-            file.write(b"".join(lines.ravel().tolist()))
+            parts = [_part(p, block, cues, blocks) for p in result.people if block in blocks_of(p.frames)]
+            file.write(blocks.joined(_interleaved, block, parts))
+
+
+class _Part(NamedTuple):
+    """A person's lines in one block. The name and the end are put in late, since a correction changes them all."""
+
+    first_row: int
+    text: bytes
+    name: bytes
+    end: bytes  # the last cues, where they say nothing
+
+
+def _interleaved(parts: list[_Part]) -> bytes:
+    lines = np.full((BLOCK, len(parts)), b"", object)
+    for n, part in enumerate(parts):
+        own = part.text.replace(_NAME, part.name).replace(b"\n", part.end).splitlines(keepends=True)
+        lines[part.first_row :][: len(own), n] = own
+    return b"".join(lines.ravel().tolist())
 
 
 def _line(cells: Sequence[str]) -> bytes:
@@ -49,14 +62,13 @@ def _line(cells: Sequence[str]) -> bytes:
     return text.getvalue().removesuffix("\r\n").encode()
 
 
-def _lines(person: Person, block: int, cues: list[str], blocks: Blocks) -> list[bytes]:
-    """The name, and last cues that say nothing here, are filled in late: a correction changes them in every block."""
+def _part(person: Person, block: int, cues: list[str], blocks: Blocks) -> _Part:
     rows = slice(max(0, block * BLOCK - person.first_frame), (block + 1) * BLOCK - person.first_frame)
     own, end = [cue if cue in person.evidence else None for cue in cues], b"\n"
     while own and (own[-1] is None or not person.evidence[own[-1]][rows].any()):
         end = (b"," if own.pop() is None else b",0.00") + end
     text = blocks.made(_numbers, person, block, *own)
-    return text.replace(_NAME, _line([csv_text(person.name)])).replace(b"\n", end).splitlines(keepends=True)
+    return _Part(max(0, person.first_frame - block * BLOCK), text, _line([csv_text(person.name)]), end)
 
 
 def _numbers(rows: Person, *cues: str | None) -> bytes:

@@ -25,10 +25,10 @@ def merged(parts: Sequence[Person]) -> Person:
         own_rank = 4 * part.seen + 2 * ~np.isnan(part.mouth[:, 0]) + part.speaking
         placed, louder = own_rank >= rank[rows], part.speaking >= speaking[rows]
         for whole, values in ((box, part.box), (mouth, part.mouth), (moving, part.moving), (rank, own_rank)):
-            whole[rows][placed] = values[placed]
+            np.copyto(whole[rows].T, values.T, where=placed)
         for cue, odds in part.evidence.items():
-            evidence[cue][rows][louder] = odds[louder]
-        speaking[rows][louder] = part.speaking[louder]
+            np.copyto(evidence[cue][rows], odds, where=louder)
+        np.copyto(speaking[rows], part.speaking, where=louder)
         visible[rows] = np.maximum(visible[rows], part.visible)
     rows_of = {"box": box, "mouth": mouth, "speaking": speaking, "visible": visible, "moving": moving}
     return replace(parts[0], first_frame=frames.start, evidence=evidence, **rows_of)  # type: ignore[arg-type]

@@ -72,7 +72,7 @@ class Person:
     @cached_property
     def confidences(self) -> list[float]:
         """That of each turn."""
-        return [self.confidence(range(*turn)) for turn in self.turn_frames.tolist()]
+        return [_confidence(self.speaking[start:stop]) for start, stop in runs(self.speaks).tolist()]
 
     @property
     def talk_time(self) -> float:
@@ -81,7 +81,7 @@ class Person:
 
     def confidence(self, turn: range) -> float:
         """How far `speaking` is above the threshold in these frames, from 0 to 1."""
-        return round(float(2 * self.spread(self.speaking, turn, 0.0).mean() - 1), 3)
+        return _confidence(self.spread(self.speaking, turn, 0.0))
 
     def over(self, frames: range) -> "Person":
         """The same person with a row for each of these frames: unseen and silent where they were absent."""
@@ -102,6 +102,10 @@ class Person:
         shared = rows[max(0, frames.start - self.first_frame) : max(0, frames.stop - self.first_frame)]
         spread[max(0, self.first_frame - frames.start) :][: len(shared)] = shared
         return spread
+
+
+def _confidence(speaking: Array) -> float:
+    return round(2 * float(speaking.sum()) / len(speaking) - 1, 3)
 
 
 @dataclass(frozen=True, order=True)

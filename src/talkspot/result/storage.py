@@ -64,9 +64,13 @@ def write_data(result: Result, into: Path, folder: Path, blocks: Blocks) -> None
         (into / GIVEN_FACES).write_bytes(result.given_faces.encode())
 
 
-def write_json(data: object, path: Path) -> None:
+def write_json(data: Any, path: Path) -> None:
     """A file name may hold bytes that are not text, and a transcript half a surrogate pair. Both stay escapes."""
-    text = json.dumps(data, indent=1, ensure_ascii=False, default=_plain)
+    words = data["words"] if isinstance(data, dict) and isinstance(data.get("words"), list) else []
+    text = json.dumps(data | {"words": []} if words else data, indent=1, ensure_ascii=False, default=_plain)
+    if words:  # a line each, since indenting them takes three times as long
+        lines = ",\n  ".join(map(json.JSONEncoder(ensure_ascii=False, default=_plain).encode, words))
+        text = text.replace('\n "words": []', f'\n "words": [\n  {lines}\n ]')
     path.write_text(text + "\n", encoding="utf-8", errors="backslashreplace", newline="")
 
 

@@ -75,7 +75,7 @@ class Session:
             self._refresh()
             before, direction = self.result, _DIRECTIONS.get(name)
             after = stepped(before, self.folder, direction) if direction else CORRECTIONS[name](before, **values)
-            data, near = people_data(after), packed_rows(after, range(frame, frame + 1), self._blocks)
+            data, near = people_data(after), self._new_rows(before, after, range(frame, frame + 1))
             shown = data | {"html": page_parts(after, data["overlaps"], review=True), "rows": near}
             try:
                 yield shown
@@ -85,10 +85,13 @@ class Session:
                     after, self.folder, cached_views, self._force, self._blocks, before, direction
                 )
                 self._loaded = self.version()
-            old, new = (packed_rows(result, result.frames, self._blocks) for result in (before, saved))
             rest = self._state() | {
-                "rows": {key: rows for key, rows in new.items() if rows != old.get(key)},
+                "rows": self._new_rows(before, saved, saved.frames),
                 "utterances": utterances(saved),
                 "html": {"warnings": page_parts(saved, [], review=True)["warnings"]},
             }
         yield rest
+
+    def _new_rows(self, before: Result, after: Result, frames: range) -> dict[str, Any]:
+        old, new = (packed_rows(result, frames, self._blocks) for result in (before, after))
+        return {key: rows for key, rows in new.items() if rows != old.get(key)}

@@ -89,13 +89,20 @@ class Transcript {
     Object.assign(this, { current: word, frame });
   }
 
-  inView(node, margin = 0) {
-    const top = node.offsetTop - this.list.scrollTop;
-    return top >= 0 && top + node.offsetHeight + margin <= this.list.clientHeight;
+  topOf(node) {
+    return node.getBoundingClientRect().top - this.list.getBoundingClientRect().top;
   }
 
-  reveal(node) {
-    if (!this.inView(node, 30)) this.list.scrollTop = node.offsetTop - this.list.clientHeight / 3;
+  inView(node, margin = 0) {
+    return this.topOf(node) >= 0 && this.topOf(node) + node.offsetHeight + margin <= this.list.clientHeight;
+  }
+
+  // Paragraphs out of view have only an estimated height, so the word is placed again once they have been laid out.
+  reveal(node, again = true) {
+    if (this.inView(node, 30)) return;
+    this.list.scrollTop += this.topOf(node) - this.list.clientHeight / 3;
+    if (again) requestAnimationFrame(() => requestAnimationFrame(() => node === this.revealed && this.reveal(node, false)));
+    this.revealed = node;
   }
 
   search(typed, reveal = true) {
