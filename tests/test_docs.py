@@ -15,7 +15,7 @@ from talkspot import demo
 from talkspot.cli import app
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # These need a device, a server, another program or an installation. Other tests stand in for them.
 ELSEWHERE = re.compile(r"^(dask|ffmpeg|git|cd|pip|pipx|make|python) |rtsp://|live camera|--scheduler|--models|_MODELS=")
 
@@ -74,7 +74,7 @@ def test_the_examples_run(page, files, tmp_path, monkeypatch):
             assert (program, run.exit_code) == ("talkspot", 0), f"{line}\n{run.output}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"(?s)```.*?```", "", page.read_text())
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
@@ -86,5 +86,5 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    listed = set(re.findall(r"\(docs/([\w-]+\.md)", PAGES[0].read_text()))
-    assert listed == {page.name for page in PAGES[1:]}
+    listed = set(re.findall(r"\((docs/[\w/-]+\.md)", PAGES[0].read_text()))
+    assert listed == {page.relative_to(ROOT).as_posix() for page in PAGES[1:]}

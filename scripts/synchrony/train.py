@@ -2,7 +2,7 @@
 
     python scripts/synchrony/train.py DATA
 
-docs/synchrony.md says what the folder DATA holds.
+docs/method/synchrony.md says what the folder DATA holds.
 """
 
 import sys
