@@ -32,7 +32,8 @@ check-suite: .venv/.dev
 	$(BIN)/pytest tests/shared_data --numprocesses auto --maxprocesses 4
 
 BENCHMARKS ?= wild accuracy speed cues own_scenes vision synchrony paper_tables direction mixture_speed separation render \
-	cameras clips live long long_result review batch media networks transcribe transcribe_memory overlap_words sound_only
+	cameras clips live long long_result review batch media networks transcribe transcribe_memory overlap_words sound_only \
+	turn_taking
 
 bench: .venv/.bench
 	for name in $(BENCHMARKS); do printf '\n## %s\n\n' $$name; $(BIN)/python -m benchmarks.$$name || exit; done

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from talkspot.pipeline.batch.run import batch as batch
     from talkspot.pipeline.calibrate import calibrate as calibrate
     from talkspot.pipeline.clips.run import clips as clips
+    from talkspot.pipeline.conversation.run import conversation_stats as conversation_stats
     from talkspot.pipeline.live import LiveFeed as LiveFeed
     from talkspot.pipeline.live import stream as stream
     from talkspot.pipeline.save import redo as redo
@@ -42,6 +43,7 @@ _HOMES = {
     "batch": "talkspot.pipeline.batch.run",
     "calibrate": "talkspot.pipeline.calibrate",
     "clips": "talkspot.pipeline.clips.run",
+    "conversation_stats": "talkspot.pipeline.conversation.run",
     "delete_speech": "talkspot.result",
     "fix_word": "talkspot.result",
     "load": "talkspot.result",

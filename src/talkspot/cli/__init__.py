@@ -21,6 +21,7 @@ COMMANDS = (
     "render",
     "export",
     "clips",
+    "stats",
     "review",
     "rename",
     "reassign",

@@ -90,9 +90,8 @@ def export(
         found = unassigned(result, given if to in ("vtt", "json") else None)
         fate = "; they are left out" if to in ("csv", "eaf", "textgrid", *TIMELINES) else ""
         warnings += [f"{transcript or output}: {warning}{fate}" for warning in found]
-    inputs = [other.source.path for other in results] + ([Path(transcript)] if transcript else [])
-    inputs += files_of(cameras, wide)
-    with _writing(output, to, Outputs.of(result, *inputs, force=force)) as scratch:
+    inputs = [*([Path(transcript)] if transcript else []), *files_of(cameras, wide)]
+    with writing(output, to, Outputs.joint([Outputs.of(each, force=force) for each in results], *inputs)) as scratch:
         if to in (*SUBTITLES, "json"):
             write_words(
                 replace(result, frames=kept_spans(result, start, end)[0]) if rendered else result,
@@ -136,7 +135,8 @@ def _format(output: Path, to: str | None) -> str:
 
 
 @contextmanager
-def _writing(output: Path, to: str, outputs: Outputs) -> Iterator[Path]:
+def writing(output: Path, to: str, outputs: Outputs) -> Iterator[Path]:
+    """Yield a scratch path for a file in the format `to`, which then becomes `output`, or is printed for "-"."""
     if str(output) == "-":
         with tempfile.TemporaryDirectory() as folder:
             yield (scratch := Path(folder, "export"))

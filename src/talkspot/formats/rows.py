@@ -25,8 +25,8 @@ def name_key(name: str) -> str:
 
 def rows_about(rows: Iterable[Row], column: str, video: Path, video_id: str | None = None) -> list[Row]:
     """The rows whose `column` holds `video_id`, or by default the name of `video`."""
-    spellings = [video_id] if video_id else [video.stem, video.name, f"{video.stem}.wav", csv_text(video.stem), UNNAMED]
-    wanted = set(map(loosely, spellings))
+    spellings = [video_id] if video_id else [video.stem, video.name, f"{video.stem}.wav", UNNAMED]
+    wanted = {loosely(text) for name in spellings for text in (name, csv_text(name))}
     others: dict[str, Row] = {}  # in order of first mention
     own: list[Row] = []
     for row in rows:

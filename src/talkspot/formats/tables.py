@@ -1,14 +1,15 @@
-"""Reading the tables that users bring, as Windows and spreadsheets save them."""
+"""Tables, read as Windows and spreadsheets save them, and written so that a spreadsheet opens them."""
 
 import csv
 import math
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
 from pathlib import Path
 
 from talkspot.errors import TalkspotError
+from talkspot.result import csv_text
 from talkspot.text_files import read_text
 
 SEPARATORS = ",;\t"
@@ -49,6 +50,14 @@ class Row:
         if not math.isfinite(value):
             raise self.error(f"{column} is {text!r}, which is not a number")
         return value
+
+
+def write_table(columns: Iterable[str], rows: Iterable[Iterable[object]], path: Path) -> None:
+    """With a byte-order mark, without which Excel garbles names."""
+    with path.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(columns)
+        table.writerows([csv_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
 
 
 def read_rows(path: Path, columns: Sequence[str], *, headerless: bool = False) -> Iterator[Row]:

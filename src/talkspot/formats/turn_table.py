@@ -1,6 +1,5 @@
 """The table of turns, with the gaps and overlaps between them."""
 
-import csv
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
@@ -9,10 +8,13 @@ import numpy as np
 
 from talkspot.arrays import Array
 from talkspot.clock import FRAME_RATE, frames_in
-from talkspot.formats.rows import name_key
-from talkspot.formats.tables import read_rows
-from talkspot.result import Result, Turn, csv_text
+from talkspot.formats.rows import name_key, rows_about
+from talkspot.formats.tables import Row, read_rows, write_table
+from talkspot.result import Result, csv_text
+from talkspot.result.turns import Kind, transitions
 from talkspot.transcript.utterances import turn_texts
+
+ID_COLUMNS = ("recording", "video_id", "video", "file")
 
 
 class TurnRow(NamedTuple):
@@ -21,10 +23,12 @@ class TurnRow(NamedTuple):
     start: float  # seconds
     end: float
     duration: float
-    previous: str | None  # whose turn, of those that started before this one, ends last
-    gap: float | None  # from that end to this start; negative when this turn starts during that one
+    previous: str | None  # who had the floor when this turn started
+    gap: float | None  # from the end of their turn to this start; negative when this turn starts during that one
     overlap: float  # how much of this turn someone else speaks in too
     interruption: bool
+    interrupted: str | None  # whom; several names are parted by "; "
+    kind: Kind
     confidence: float
     text: str  # empty without a transcript
 
@@ -33,36 +37,45 @@ def turn_rows(result: Result) -> list[TurnRow]:
     voices = np.zeros(result.frames.stop, int)
     for person in result.people:
         voices[person.frames.start : person.frames.stop] += person.speaks
-    interrupting = {interruption.turn for interruption in result.interruptions}
+    interrupted = defaultdict(list)
+    for each in result.interruptions:
+        interrupted[each.turn].append(each.interrupted.person)
     texts = turn_texts(result)
-    rows: list[TurnRow] = []
-    last: Turn | None = None
-    for number, turn in enumerate(result.turns, 1):
-        previous, gap = (last.person, round(turn.start - last.end, 6)) if last else (None, None)
+    rows = []
+    for number, transition in enumerate(transitions(result.turns), 1):
+        turn, previous = transition.turn, transition.previous.person if transition.previous else None
         overlap = int((voices[frames_in(turn.start) : frames_in(turn.end)] > 1).sum()) / FRAME_RATE
-        times = turn.start, turn.end, turn.duration
-        details = turn in interrupting, turn.confidence, texts.get(turn, "")
-        rows.append(TurnRow(number, turn.person, *times, previous, gap, overlap, *details))
-        if last is None or turn.end >= last.end:
-            last = turn
+        timing = turn.start, turn.end, turn.duration, previous, transition.offset, overlap
+        whom = "; ".join(interrupted[turn]) or None
+        details = bool(whom), whom, transition.kind, turn.confidence, texts.get(turn, "")
+        rows.append(TurnRow(number, turn.person, *timing, *details))
     return rows
 
 
 def write_csv(result: Result, path: Path) -> None:
-    with path.open("w", encoding="utf-8-sig", newline="") as file:  # without the mark, Excel garbles names
-        table = csv.writer(file)
-        table.writerow(TurnRow._fields)
-        for row in turn_rows(result):
-            table.writerow(csv_text(cell) if isinstance(cell, str) else cell for cell in row)
+    write_table(TurnRow._fields, turn_rows(result), path)
 
 
-def read_turn_table(path: Path) -> dict[str, Array]:
-    """Each person's (R, 2) starts and ends in seconds. The other columns are not read."""
+def read_turn_table(path: Path, video: Path, video_id: str | None) -> dict[str, Array]:
+    """Each person's (R, 2) starts and ends in seconds."""
     turns, spellings = defaultdict(list), dict[str, str]()
-    for row in read_rows(path, ("person", "start", "end")):
+    for row in _own_rows(list(read_rows(path, ("person", "start", "end"))), video, video_id):
         start, end, name = row.number("start"), row.number("end"), row.name("person")
         if not 0 <= start < end:
             raise row.error(f"a turn cannot last from {start:g} s to {end:g} s")
         name = name[1:] if csv_text(name[1:]) == name else name
         turns[spellings.setdefault(name_key(name), name)].append((start, end))
     return {name: np.array(spans) for name, spans in turns.items()}
+
+
+def _own_rows(rows: list[Row], video: Path, video_id: str | None) -> list[Row]:
+    """A table may cover several recordings. That of `talkspot stats` has each one's label and its file's name."""
+    columns = rows[0].cells.keys()
+    if video_id or not {"recording", "source"} <= columns:
+        column = next((name for name in ID_COLUMNS if name in columns), None)
+        return rows_about(rows, column, video, video_id) if column else rows
+    rows = rows_about(rows, "source", video)
+    first, *others = dict.fromkeys(row.name("recording") for row in rows)
+    if others:
+        raise rows[0].error(f"both {first!r} and {others[0]!r} are of a {video.name}; choose one with --video-id")
+    return rows

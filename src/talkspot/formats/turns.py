@@ -38,7 +38,7 @@ def read_turns(path: Path, source: Recording, video_id: str | None, skip: Collec
         case "rttm":
             tiers = read_rttm(path, source.path, video_id)
         case "table":
-            tiers = read_turn_table(path)
+            tiers = read_turn_table(path, source.path, video_id)
         case _:
             raise TalkspotError(f"{path}: is not EAF, TextGrid, RTTM, or a table with the columns person, start, end")
     for name in skip:

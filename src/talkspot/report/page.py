@@ -43,14 +43,15 @@ def report_page(result: Result, folder: Path, blocks: Blocks, review: dict[str, 
 
 def page_parts(result: Result, overlaps: list[list[int]], review: bool) -> dict[str, str]:
     """The HTML that a correction can change, by the `data-part` of the element that holds it."""
+    made, suffered = result.interruption_counts
     values = {
         "result": result,
         "review": review,
         "total_talk": sum(result.talk_time.values()),
         "overlap": sum(stop - start for start, stop in overlaps) / FRAME_RATE,
         "turns": Counter(turn.person for turn in result.turns),
-        "interrupts": Counter(turn.person for turn in {each.turn for each in result.interruptions}),
-        "interrupted": Counter(turn.person for turn in {each.interrupted for each in result.interruptions}),
+        "interrupts": made,
+        "interrupted": suffered,
     }
     macros = _environment().get_template("parts.html").make_module(values)
     return {part: getattr(macros, part)() for part in _PARTS}

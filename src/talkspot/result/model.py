@@ -1,6 +1,7 @@
-"""A result and its parts: people, turns and cues."""
+"""A result and its parts: people and cues."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,6 +14,7 @@ from talkspot.arrays import Array, runs
 from talkspot.clock import FRAME_RATE
 from talkspot.errors import TalkspotError
 from talkspot.media.recording import Recording
+from talkspot.result.turns import Interruption, Turn, interruptions
 from talkspot.result.words import Transcription, Word
 from talkspot.speaking import speaks
 
@@ -108,26 +110,6 @@ def _confidence(speaking: Array) -> float:
     return round(2 * float(speaking.sum()) / len(speaking) - 1, 3)
 
 
-@dataclass(frozen=True, order=True)
-class Turn:
-    start: float  # seconds
-    end: float
-    person: str  # the person's name
-    confidence: float = field(default=1.0, compare=False)  # from 0 to 1: twice the mean of `speaking`, less 1
-
-    @property
-    def duration(self) -> float:
-        return round(self.end - self.start, 6)
-
-
-@dataclass(frozen=True)
-class Interruption:
-    """A turn that starts during another person's and outlasts it."""
-
-    turn: Turn
-    interrupted: Turn
-
-
 @dataclass(frozen=True)
 class CueUse:
     used: bool
@@ -184,13 +166,14 @@ class Result:
     @cached_property
     def interruptions(self) -> list[Interruption]:
         """In order of start. A turn that cuts off two people is listed twice."""
-        found: list[Interruption] = []
-        running: list[Turn] = []
-        for turn in self.turns:
-            running = [other for other in running if other.end > turn.start]
-            found += [Interruption(turn, o) for o in running if o.start < turn.start and o.end < turn.end]
-            running.append(turn)
-        return found
+        return interruptions(self.turns)
+
+    @property
+    def interruption_counts(self) -> tuple[Counter[str], Counter[str]]:
+        """By name, how many of a person's turns interrupt someone, and how many are interrupted."""
+        made = {each.turn for each in self.interruptions}
+        suffered = {each.interrupted for each in self.interruptions}
+        return Counter(turn.person for turn in made), Counter(turn.person for turn in suffered)
 
     @property
     def talk_time(self) -> dict[str, float]:

@@ -6,7 +6,7 @@ record of its own files. For other outputs, each recording has a record in the u
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,6 +52,19 @@ class Record:
             self._listed = set(self.digests)
 
 
+class JointRecord(Record):
+    """For a file about several recordings. It is in the record of each, so more may be added to it or some dropped."""
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        self._records = list(records)
+        self.digests = set[str]().union(*(record.digests for record in self._records))
+
+    def add(self, digests: Iterable[str]) -> None:
+        self.digests.update(new := list(digests))
+        for record in self._records:
+            record.add(new)
+
+
 @dataclass(frozen=True)
 class Outputs:
     """The files that one command writes. `force` lets it replace any file but its inputs."""
@@ -68,6 +81,13 @@ class Outputs:
         record = record or Record.in_cache(source.fingerprint or result.revision)
         prints = source.fingerprint, *result.audio_fingerprints
         return cls(record, force, (source.path, *source.audio_files, *inputs), prints)
+
+    @classmethod
+    def joint(cls, each: Sequence[Self], *inputs: Path) -> Self:
+        """Those that are made from several results, and any further `inputs`."""
+        sources = (path for outputs in each for path in outputs.inputs)
+        prints = tuple(own for outputs in each for own in outputs.fingerprints)
+        return cls(JointRecord(outputs.record for outputs in each), each[0].force, (*sources, *inputs), prints)
 
     def check(self, path: Path) -> None:
         """Raise if `path` may not be written."""
@@ -95,10 +115,14 @@ class Outputs:
         self.check_name(path)
         with replacing(path) as scratch:
             yield scratch
-            new = digest(scratch)
-            if path.exists() and digest(path) != new:
-                self.check(path)
-            self.record.add([new])
+            self.record.add([self.check_change(path, scratch)])
+
+    def check_change(self, path: Path, scratch: Path) -> str:
+        """Raise if `scratch` may not replace `path`, and else return its digest."""
+        new = digest(scratch)
+        if path.exists() and digest(path) != new:
+            self.check(path)
+        return new
 
 
 def check_named(output: Path) -> None:

@@ -1,0 +1,1 @@
+"""How people took turns, over many results: tables and a plot."""
