@@ -143,7 +143,15 @@ def test_what_cannot_be_scored_is_refused_with_its_cause(tmp_path, text, options
         scored(tmp_path, text, **options)
 
 
-@pytest.mark.parametrize("text", [line(0.4, 3, "a", "other"), "other,1,0.14,0.19,0.30,0.53,SPEAKING_AUDIBLE,a"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        line(0.4, 3, "a", "other"),
+        "other,1,0.14,0.19,0.30,0.53,SPEAKING_AUDIBLE,a",
+        "video_id,time,x,y\nother,1,140,155",
+        "file,person,start,end\nother,a,0.4,3",
+    ],
+)
 def test_labels_about_another_video_are_refused_unless_its_id_is_given(tmp_path, text):
     with pytest.raises(TalkspotError, match=r"is about 'other', not 'my talk\.v2'.*--video-id"):
         scored(tmp_path, text)

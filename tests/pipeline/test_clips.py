@@ -128,6 +128,11 @@ def test_refusals(video, tmp_path):
         with pytest.raises(TalkspotError, match=reason):
             talkspot.clips(talk, tmp_path / "out", **options)
     assert not (tmp_path / "out").exists()
+    with pytest.raises(TalkspotError, match="is a file; name a folder"):
+        talkspot.clips(pair(video), heard.path)
+    talkspot.save(result(source=heard), tmp_path / "root" / "talk.talkspot")
+    with pytest.raises(TalkspotError, match=r"talk\.wav: has no picture"):
+        talkspot.clips(tmp_path / "root", tmp_path / "out")
 
 
 def test_the_demos_speakers_face_the_camera(demo_result, tmp_path):

@@ -106,3 +106,12 @@ def test_a_damaged_or_foreign_file_is_refused(tmp_path, suffix, damage, reason):
     path.write_text(damage(path.read_text("utf-8")), "utf-8")
     with pytest.raises(TalkspotError, match=reason):
         take_turns(talk, path)
+
+
+def test_an_export_of_a_namesake_is_noticed(tmp_path):
+    tuesday = conversation(source=recording("/tuesday/talk.mp4", duration=60))
+    with pytest.raises(TalkspotError, match=r"another file than this talk\.mp4.*--video-id"):
+        take_turns(TALK, eaf := exported(tmp_path / "talk.eaf", tuesday))
+    assert take_turns(TALK, eaf, video_id="talk").turns
+    with pytest.warns(UserWarning, match=r"another recording.*lasts 60 s, and talk\.mp4 10 s"):
+        take_turns(TALK, exported(tmp_path / "talk.TextGrid", tuesday))

@@ -60,3 +60,18 @@ def test_captions_can_be_read_and_lose_nothing(text):
     for piece in pieces:
         assert 1 < piece.end - piece.start <= 7 and piece.text[-1] in ".。"
         assert max(map(width, lines(piece.words, "P1: "))) <= 42
+
+
+def test_captions_that_roll_up_give_each_word_once_and_a_true_repeat_stays(tmp_path):
+    cues = [(1, 2, "no way"), (2, 2.01, "no way"), (2.01, 3, "no way\nyes"), (3, 3.01, "yes"), (3.01, 4, "yes\nyes")]
+    cues.append((4, 5, "yes"))
+    text = "".join(f"\n00:{start:06.3f} --> 00:{end:06.3f}\n{lines}\n" for start, end, lines in cues)
+    (tmp_path / "auto.vtt").write_text(f"WEBVTT\n{text}")
+    words = talkspot.transcribe(TALK, transcript=tmp_path / "auto.vtt").words
+    assert [(word.text, int(word.start)) for word in words] == [
+        ("no", 1),
+        ("way", 1),
+        ("yes", 2),
+        ("yes", 3),
+        ("yes", 4),
+    ]

@@ -10,7 +10,7 @@ from talkspot.cli.terminal import print_warnings, progress_bar
 
 
 def clips(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Result folders.")],
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Result folders, or the root of a batch.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="The folder for clips and clips.csv.")],
     person: Annotated[str | None, typer.Option(metavar="NAME", help="Only this person's clips.")] = None,
     min_seconds: Annotated[float, typer.Option(metavar="SECONDS", help="The shortest clip.")] = 1.0,

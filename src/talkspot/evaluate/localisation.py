@@ -10,7 +10,8 @@ import numpy as np
 
 from talkspot.clock import FRAME_RATE, frames_in
 from talkspot.errors import TalkspotError
-from talkspot.formats.tables import Row, read_rows
+from talkspot.formats.rows import own_rows
+from talkspot.formats.tables import Row
 from talkspot.result import Result
 from talkspot.speaking import THRESHOLD
 
@@ -50,11 +51,15 @@ class LocalisationScore:
         return "\n".join(lines)
 
 
-def score_localisation(result: Result, truth: Path, window: float, *, by_person: bool) -> LocalisationScore:
+def score_localisation(
+    result: Result, truth: Path, window: float, video_id: str | None, *, by_person: bool
+) -> LocalisationScore:
     if not 1 / FRAME_RATE <= window < math.inf:
         raise TalkspotError(f"the window is {window:g}; give a number of seconds, {1 / FRAME_RATE} or more")
     length = frames_in(window)
-    cases = _cases_by_person(truth, length) if by_person else _cases_by_row(truth)
+    columns = ("time", "person", "mouth_x", "mouth_y", "speaking") if by_person else ("time", "x", "y")
+    rows = own_rows(truth, columns, result.source.path, video_id)
+    cases = _cases_by_person(rows, length) if by_person else _cases_by_row(rows)
     errors = np.array([_error(result, case, length) for case in cases if case.frame in result.frames])
     if not len(errors):
         raise TalkspotError(f"{truth}: has no speaker's mouth to score within the analysed time")
@@ -90,17 +95,16 @@ def _frame(row: Row) -> int:
     return frames_in(min(max(row.number("time"), -1), 1e9))  # either bound is outside any analysis
 
 
-def _cases_by_row(path: Path) -> list[Case]:
+def _cases_by_row(rows: list[Row]) -> list[Case]:
     """Each row of time, x, y is a speaker's mouth; rows with the same time are people who speak at once."""
-    rows = list(read_rows(path, ("time", "x", "y")))
     speakers = Counter(row.number("time") for row in rows)
     return [Case(_frame(row), (row.number("x"), row.number("y")), speakers[row.number("time")]) for row in rows]
 
 
-def _cases_by_person(path: Path, length: int) -> list[Case]:
+def _cases_by_person(table: list[Row], length: int) -> list[Case]:
     """Windows laid end to end, each with a case for everyone who speaks throughout and shows a mouth in its middle."""
     windows: dict[int, dict[str, list[tuple[int, bool, Point]]]] = defaultdict(lambda: defaultdict(list))
-    for row in read_rows(path, ("time", "person", "mouth_x", "mouth_y", "speaking")):
+    for row in table:
         mouth = row.number("mouth_x", empty=math.nan), row.number("mouth_y", empty=math.nan)
         frame, speaks = _frame(row), row.number("speaking", empty=0) >= THRESHOLD
         windows[frame // length][row.name("person")].append((frame, speaks, mouth))

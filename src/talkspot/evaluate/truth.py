@@ -46,7 +46,9 @@ def evaluate(
     if re.search(r"entity.id|not.speaking|speaking.{1,9}audible", top):
         return score_precision(result, truth, video_id)
     if re.search(r"\btime\b", top):
-        return score_localisation(result, truth, window, by_person=bool(re.search(r"\b(mouth.x|speaking)\b", top)))
+        return score_localisation(
+            result, truth, window, video_id, by_person=bool(re.search(r"\b(mouth.x|speaking)\b", top))
+        )
     raise TalkspotError(
         f"{truth}: is not RTTM, EAF, TextGrid, an AVA CSV with labels, "
         "or a CSV with the columns person, start, end or time, x, y"

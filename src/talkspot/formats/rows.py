@@ -1,15 +1,16 @@
 """Picking one video's rows from a file of labels, which may cover a whole corpus."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
 from talkspot.errors import TalkspotError
-from talkspot.formats.tables import Row
+from talkspot.formats.tables import Row, read_rows
 from talkspot.result import csv_text, rttm_text
 
 UNNAMED = "<NA>"  # what pyannote writes for a recording that has no name
+ID_COLUMNS = ("recording", "video_id", "video", "file")
 
 
 @cache
@@ -44,3 +45,20 @@ def rows_about(rows: Iterable[Row], column: str, video: Path, video_id: str | No
             f"if the video goes by another {column} there, give it with --video-id"
         )
     return own
+
+
+def own_rows(path: Path, needed: Sequence[str], video: Path, video_id: str | None) -> list[Row]:
+    """A table's rows, or where a column names recordings, those about `video`.
+
+    The turns of `talkspot stats` have two such columns: a label for each result, and the name of its video.
+    """
+    rows = list(read_rows(path, needed))
+    columns = rows[0].cells.keys()
+    if video_id or not {"recording", "source"} <= columns:
+        column = next((name for name in ID_COLUMNS if name in columns), None)
+        return rows_about(rows, column, video, video_id) if column else rows
+    rows = rows_about(rows, "source", video)
+    first, *others = dict.fromkeys(row.name("recording") for row in rows)
+    if others:
+        raise rows[0].error(f"both {first!r} and {others[0]!r} are of a {video.name}; choose one with --video-id")
+    return rows

@@ -4,6 +4,7 @@ import math
 import mimetypes
 import re
 import unicodedata
+import warnings
 from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -24,6 +25,8 @@ from talkspot.transcript.utterances import turn_texts
 
 # Praat reads quoted text and free-standing numbers. All else is comment, so both layouts hold the same values.
 _TEXTGRID_VALUE = re.compile(r'("(?:[^"]|"")*")|!.*|(?<![^\s=])([-+.\d]\S*)')
+_FINGERPRINT = "talkspot-fingerprint"  # an EAF property, since videos often share a name
+_OTHER_LENGTH = 1.0  # seconds by which a TextGrid may differ from its recording
 
 
 def _intervals(result: Result) -> dict[str, list[tuple[float, float, str]]]:
@@ -47,6 +50,7 @@ def write_eaf(result: Result, path: Path, folder: Path) -> None:
     link = re.sub(r"[\x00-\x1f\ud800-\udfff]", "_", way if way.startswith("../") else f"./{way}")  # not in XML
     kind = mimetypes.guess_type(video.name)[0] or ("video/*" if result.source.has_picture else "audio/*")
     eaf.add_linked_file(link, link, kind)
+    eaf.add_property(_FINGERPRINT, result.source.fingerprint)
     for name, intervals in _intervals(result).items():
         eaf.add_tier(name, part=name)
         for start, end, words in intervals:
@@ -86,6 +90,12 @@ def read_eaf(path: Path, source: Recording, video_id: str | None) -> dict[str, A
             f"{path}: is about {linked[0]!r}, not {source.path.stem!r}; "
             "if the video goes by another name there, give it with --video-id"
         )
+    own_print = root.findtext(f"HEADER/PROPERTY[@NAME='{_FINGERPRINT}']", "").strip()
+    if own_print and own_print != source.fingerprint and not video_id:
+        raise TalkspotError(
+            f"{path}: was exported for another file than this {source.path.name}; "
+            "if that is a copy of the same recording, give its name with --video-id"
+        )
     return _checked(path, tiers)
 
 
@@ -93,7 +103,7 @@ def _slot_times(annotation: ElementTree.Element, slots: dict[str | None, str]) -
     return [int(slots[annotation.attrib[f"TIME_SLOT_REF{n}"]]) / 1000 for n in (1, 2)]
 
 
-def read_textgrid(path: Path) -> dict[str, Array]:
+def read_textgrid(path: Path, source: Recording) -> dict[str, Array]:
     """Each interval tier's (R, 2) starts and ends in seconds, of the intervals that have text.
 
     praatio takes a file that was cut short for one with fewer turns, so it is not used here.
@@ -105,7 +115,8 @@ def read_textgrid(path: Path) -> dict[str, Array]:
 
     tiers = []
     try:
-        for _ in range(take(_unquoted, _unquoted, float, float, int)[-1]):
+        *_, end, tier_count = take(_unquoted, _unquoted, float, float, int)
+        for _ in range(tier_count):
             kind, name, _, _, count = take(_unquoted, _unquoted, float, float, int)
             has_intervals = kind == "IntervalTier"
             entries = [take(*[float] * (1 + has_intervals), _unquoted) for _ in range(count)]
@@ -115,6 +126,9 @@ def read_textgrid(path: Path) -> dict[str, Array]:
     except (StopIteration, ValueError) as error:
         cause = str(error) or "it ends early"
         raise TalkspotError(f"{path}: is not a whole TextGrid ({cause}); save it in Praat as a text file") from error
+    if source.duration and abs(end - source.duration) > _OTHER_LENGTH:  # the only sign, as a TextGrid names no file
+        lengths = f"it lasts {end:g} s, and {source.path.name} {source.duration:g} s"
+        warnings.warn(f"{path}: may be about another recording, or only a part: {lengths}", stacklevel=1)
     return _checked(path, tiers)
 
 

@@ -8,13 +8,11 @@ import numpy as np
 
 from talkspot.arrays import Array
 from talkspot.clock import FRAME_RATE, frames_in
-from talkspot.formats.rows import name_key, rows_about
-from talkspot.formats.tables import Row, read_rows, write_table
+from talkspot.formats.rows import name_key, own_rows
+from talkspot.formats.tables import write_table
 from talkspot.result import Result, csv_text
 from talkspot.result.turns import Kind, transitions
 from talkspot.transcript.utterances import turn_texts
-
-ID_COLUMNS = ("recording", "video_id", "video", "file")
 
 
 class TurnRow(NamedTuple):
@@ -59,23 +57,10 @@ def write_csv(result: Result, path: Path) -> None:
 def read_turn_table(path: Path, video: Path, video_id: str | None) -> dict[str, Array]:
     """Each person's (R, 2) starts and ends in seconds."""
     turns, spellings = defaultdict(list), dict[str, str]()
-    for row in _own_rows(list(read_rows(path, ("person", "start", "end"))), video, video_id):
+    for row in own_rows(path, ("person", "start", "end"), video, video_id):
         start, end, name = row.number("start"), row.number("end"), row.name("person")
         if not 0 <= start < end:
             raise row.error(f"a turn cannot last from {start:g} s to {end:g} s")
         name = name[1:] if csv_text(name[1:]) == name else name
         turns[spellings.setdefault(name_key(name), name)].append((start, end))
     return {name: np.array(spans) for name, spans in turns.items()}
-
-
-def _own_rows(rows: list[Row], video: Path, video_id: str | None) -> list[Row]:
-    """A table may cover several recordings. That of `talkspot stats` has each one's label and its file's name."""
-    columns = rows[0].cells.keys()
-    if video_id or not {"recording", "source"} <= columns:
-        column = next((name for name in ID_COLUMNS if name in columns), None)
-        return rows_about(rows, column, video, video_id) if column else rows
-    rows = rows_about(rows, "source", video)
-    first, *others = dict.fromkeys(row.name("recording") for row in rows)
-    if others:
-        raise rows[0].error(f"both {first!r} and {others[0]!r} are of a {video.name}; choose one with --video-id")
-    return rows

@@ -34,7 +34,7 @@ def read_turns(path: Path, source: Recording, video_id: str | None, skip: Collec
         case "eaf":
             tiers = read_eaf(path, source, video_id)
         case "textgrid":
-            tiers = read_textgrid(path)
+            tiers = read_textgrid(path, source)
         case "rttm":
             tiers = read_rttm(path, source.path, video_id)
         case "table":

@@ -14,16 +14,29 @@ from talkspot.transcript.utterances import Utterance, attributed, sentences
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese, where each character counts as a word
 _TOKEN = re.compile(rf"[{_IDEOGRAPHS}][^\w\s]*|[^\s{_IDEOGRAPHS}]+")
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1f\x7f\u2060\ud800-\udfff\ufffe\uffff]")
+_INSTANT = 0.02  # seconds
 
 
 def to_words(transcript: Transcript, names: Collection[str] = ()) -> tuple[Word, ...]:
     """Every word of the segments' text. One of `names` and a colon before a segment, as in our SRT, is dropped."""
     words: list[Word] = []
-    for segment in sorted(transcript["segments"], key=itemgetter("start")):
+    for segment in _unrolled(sorted(transcript["segments"], key=itemgetter("start"))):
         text = " ".join(_NOT_TEXT.sub("", segment["text"]).split())
         text = next((text.removeprefix(f"{name}: ") for name in names if text.startswith(f"{name}: ")), text)
         words += _words(segment, text)
     return tuple(words)
+
+
+def _unrolled(segments: list[Item]) -> Iterator[Item]:
+    """YouTube's captions show each line three times: as it is said, alone for an instant, and above the next line."""
+    last, held = "", None
+    for segment in segments:
+        lines = segment["text"].splitlines()
+        if lines == [last] and segment["end"] - segment["start"] < _INSTANT:
+            held = last
+            continue
+        yield segment | {"text": "\n".join(lines[1:])} if lines[:1] == [held] and lines[1:] else segment
+        last, held = "".join(lines[-1:]), None
 
 
 def to_transcript(result: Result) -> Transcript:

@@ -15,6 +15,7 @@ from talkspot.models import Networks
 from talkspot.pipeline.clips.filming import film
 from talkspot.pipeline.clips.solos import Solo, solos
 from talkspot.pipeline.clips.table import TABLE, Clip, ClipTable
+from talkspot.pipeline.corpus import Results, gather
 from talkspot.pipeline.options import Options
 from talkspot.pipeline.threads import single_threaded_libraries
 from talkspot.progress import Progress, silent
@@ -26,7 +27,7 @@ MIN_SYNC = 0.5
 
 
 def clips(
-    results: Result | Path | str | Sequence[Result | Path | str],
+    results: Results,
     folder: Path | str,
     *,
     person: str | None = None,
@@ -44,7 +45,7 @@ def clips(
     Clips that are in the folder already are kept, and stay in the table.
 
     Args:
-        results: Results, or their folders.
+        results: Results, their folders, or folders that hold result folders, such as a batch's root.
         folder: Where the clips and clips.csv go.
         person: The id or name of the one person to make clips of.
         min_seconds: The shortest clip to make.
@@ -56,7 +57,7 @@ def clips(
         progress: Called with the stage's name, how much of it is done, and its total.
         warn: Called with each warning.
     """
-    given, folder = [results] if isinstance(results, Result | Path | str) else list(results), Path(folder)
+    given, folder = list(gather(results, warn).values()), Path(folder)
     thread_count = Options(threads=threads).thread_count
     if not 0 <= min_sync <= 1:
         raise TalkspotError(f"--min-sync is a confidence from 0 to 1, not {min_sync:g}")
@@ -65,6 +66,8 @@ def clips(
     if video and len(given) != 1:
         raise TalkspotError(f"{video}: --video is the place of one result's source, and there are {len(given)}")
     check_named(folder)
+    if folder.exists() and not folder.is_dir():
+        raise TalkspotError(f"{folder}: is a file; name a folder")
     outputs = Outputs(Record(folder / RECORD), force)
     outputs.check(folder / TABLE)
 

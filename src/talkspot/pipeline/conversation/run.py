@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,9 +12,9 @@ from talkspot.errors import TalkspotError
 from talkspot.export.formats import writing
 from talkspot.formats.tables import write_table
 from talkspot.formats.turn_table import TurnRow, turn_rows
-from talkspot.pipeline.conversation.inputs import gather
 from talkspot.pipeline.conversation.people import PersonRow, person_rows
 from talkspot.pipeline.conversation.plot import Conversation, check_plot, write_plot
+from talkspot.pipeline.corpus import Results, gather
 from talkspot.progress import Progress, silent
 from talkspot.result import Result, load
 from talkspot.result.outputs import Outputs
@@ -32,7 +32,7 @@ class ConversationStats:
 
 
 def conversation_stats(
-    results: Result | Path | str | Sequence[Result | Path | str],
+    results: Results,
     output: Path | str | None = None,
     *,
     turns: Path | str | None = None,
@@ -57,7 +57,7 @@ def conversation_stats(
         raise TalkspotError("two of the outputs are the same file; give each its own name")
     if plot is not None:
         check_plot(Path(plot))
-    found = gather([results] if isinstance(results, Result | Path | str) else results, warn)
+    found = gather(results, warn)
 
     stats, conversations, guards = ConversationStats([], []), [], []
     counted: dict[object, str] = {}

@@ -1,4 +1,4 @@
-"""Which results are counted, and what each is called in the tables."""
+"""The results that a command is given, each under a label of its own."""
 
 import os
 from collections import Counter
@@ -12,11 +12,13 @@ from talkspot.pipeline.batch.run import SUMMARY as BATCH_SUMMARY
 from talkspot.result import Result
 from talkspot.result.storage import SUMMARY, is_result, stored
 
+Results = Result | Path | str | Sequence[Result | Path | str]
 
-def gather(given: Sequence[Result | Path | str], warn: Callable[[str], None]) -> dict[str, Result | Path]:
+
+def gather(given: Results, warn: Callable[[str], None]) -> dict[str, Result | Path]:
     """Each result or result folder once, by its label. A folder of result folders stands for them all."""
     found: dict[Result | str, Result | Path] = {}
-    for entry in given:
+    for entry in [given] if isinstance(given, Result | Path | str) else given:
         if isinstance(entry, Result):
             found[entry] = entry
         else:
