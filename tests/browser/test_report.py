@@ -113,6 +113,8 @@ def test_the_cards_and_the_cues_tell_what_the_result_says(show):
     expect(page.locator(".reason small")).to_have_text(["for", "for"])
     expect(page.locator("#sentence")).to_have_text("A voice is heard, and the lips move.")
     expect(page.locator("#about")).to_contain_text("Whether the lips move or rest.")
+    click_timeline(page, 0.28)
+    expect(page.locator("#sentence")).to_have_text("P2 speaks too: the lips move.")
     page.locator(".card").last.click()
     expect(page.locator("#verdict")).to_have_text("P3 speaks, unseen")
     expect(page.locator("#sentence")).to_have_text("A voice is heard, and it matches neither face.")

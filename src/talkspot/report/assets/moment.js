@@ -39,6 +39,8 @@ function sentence(person, frame, cues, talking) {
   if (agreeing.some(({ key }) => key === "correction")) return [speaks ? "You gave this speech to " : "You took this speech from ", nameOf(person), "."];
   const reason = agreeing.map((cue) => (speaks ? cue.when_for : cue.when_against)).find(Boolean);
   if (!speaks) return [nameOf(person), " is silent", reason ? `: ${reason}.` : "."];
+  // Where people overlap, the lips may outvote a sound that seems to hold one voice.
+  if (person.isSeen(frame) && talking.length > 1) return [nameOf(person), " speaks too", reason ? `: ${reason}.` : "."];
   const heard = talking.length > 1 ? "A further voice is heard, and" : "A voice is heard, and";
   if (person.isSeen(frame) || !hasPicture) return [`${heard} ${reason ?? "no single cue says whose it is"}.`];
   const faces = people.filter((other) => other.isSeen(frame)).length;
