@@ -48,6 +48,18 @@ def test_a_nodding_head_is_not_a_moving_mouth():
     assert np.percentile(nodding.lip_motion, 95) < np.median(talkers) / 2
 
 
+@pytest.mark.parametrize("flaw", ["hand", "blur"])
+def test_a_portrait_is_taken_once_the_face_is_clear(flaw):
+    clear = put(np.full_like(room(), 200), 1, 0, 320, 150)
+    spoilt = put(np.full_like(room(), 90), 1, 0, 320, 150)  # the wall tells which picture was taken
+    if flaw == "hand":
+        cv2.ellipse(spoilt, (312, 195), (22, 26), 20, 0, 360, clear[150, 300].tolist(), -1)
+    else:
+        spoilt = cv2.blur(spoilt, (5, 1))
+    (portrait,) = watch([spoilt] * 5 + [clear] * 70).portraits.values()
+    assert cv2.imdecode(np.frombuffer(portrait.jpeg, np.uint8), cv2.IMREAD_GRAYSCALE)[2, 2] > 170
+
+
 def test_each_track_has_a_portrait():
     assert seen().portraits.keys() == set(seen().faces.track)
     for portrait in seen().portraits.values():

@@ -1,5 +1,6 @@
 """What the face mesh tells: where the lips are, how the head is turned, and the shape of the face."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,8 @@ _PIXELS, _SIDE = 192, 1.5
 _LEFT = [33, 133, 70, 105, 55, 129, 54, 234, 116, 58, 61]
 _RIGHT = [263, 362, 300, 334, 285, 358, 284, 454, 345, 288, 291]
 _MIDLINE = [10, 168, 1, 2, 0, 152]  # forehead, bridge, tip and base of the nose, upper lip, chin
+_EYES, _EYELIDS = [(33, 133), (263, 362)], [(159, 145), (386, 374)]  # corners, and middles of the two lids
+_MOUTH, _INNER_LIPS = [(61, 291)], [(13, 14)]
 GEOMETRY_DIMENSIONS = 3 * len(_LEFT) + 2 * len(_MIDLINE)
 
 
@@ -22,6 +25,8 @@ class Mesh:
     mouth: Array  # (2,)
     pose: Array  # (3,) degrees: yaw to the picture's right, pitch downward, roll clockwise
     geometry: Array  # (GEOMETRY_DIMENSIONS,)
+    eyes_open: float  # their height over their width: about 0.3
+    mouth_open: float  # likewise; 0 when it is shut
 
 
 def fit(networks: Networks, picture: Picture, box: Array, roll: float) -> Mesh | None:
@@ -46,7 +51,12 @@ def fit(networks: Networks, picture: Picture, box: Array, roll: float) -> Mesh |
 
     upright = (points - points[_LEFT + _RIGHT].mean(0)) @ axes.T
     shape = np.r_[(upright[_RIGHT] + upright[_LEFT] * [-1, 1, 1]).ravel() / 2, upright[_MIDLINE, 1:].ravel()]
-    return Mesh(mouth, pose, _unit(shape))
+    return Mesh(mouth, pose, _unit(shape), _aspect(points, _EYELIDS, _EYES), _aspect(points, _INNER_LIPS, _MOUTH))
+
+
+def _aspect(points: Array, heights: list[tuple[int, int]], widths: list[tuple[int, int]]) -> float:
+    height, width = (sum(math.dist(points[a], points[b]) for a, b in pairs) for pairs in (heights, widths))
+    return height / (width + 1e-9)
 
 
 def _unit(vector: Array) -> Array:

@@ -54,7 +54,7 @@ Timed = TypeVar("Timed", Faces, Looks, Motion)
 
 @dataclass(frozen=True)
 class Portrait:
-    quality: float  # larger for a bigger, sharper, more frontal face
+    quality: float  # by `portrait_quality`
     jpeg: bytes
 
 

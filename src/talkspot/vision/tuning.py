@@ -86,6 +86,9 @@ class Tuning:
     lip_sizes: tuple[float, float] = (16, 60)  # px of face size at which lips are unreadable, and fully readable
     lip_yaws: tuple[float, float] = (90, 50)  # degrees of yaw, likewise
     meshless_lip_quality: float = 0.5  # the highest lip quality, from 0 to 1, without a mesh
+    better_portrait: float = 1.03  # factor in quality for which a track's portrait is taken again
+    portrait_score_power: int = 8  # a covered face scores only 0.03 less than a clear one
+    meshless_expression: float = 0.1  # of a portrait whose eyes were not measured: less than of shut ones
     exposure_share: float = 0.25  # share of a face's log lightness that is put down to the light, not the skin
     light_share: float = 0.8  # in histograms: share of the skin's unusual colour that is put down to the light
     black_level: float = 0.15  # share of the skin's level that is added to every pixel, to calm the colours of shadows

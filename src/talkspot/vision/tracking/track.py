@@ -8,6 +8,7 @@ from talkspot.models import Networks
 from talkspot.vision import appearance, boxes, lips, mesh
 from talkspot.vision.detector import Detection
 from talkspot.vision.liveness import Deformation
+from talkspot.vision.portrait_quality import portrait_quality
 from talkspot.vision.resampler import FrameResampler, Measurement
 from talkspot.vision.tracking.colours import CHEST, colour_distance, describe_colours
 from talkspot.vision.tracking.template import TemplateTracker
@@ -138,8 +139,10 @@ class Track:
         deformation = self._deformation.measure(picture, self.head)
         histograms, chroma = appearance.describe(picture, box, self._pose[0])
         self._resampler.add_look(self.number, geometry, histograms, chroma, deformation)
-        quality = min(boxes.extent(box), 120) * self._score**2 * float(np.cos(np.radians(self._pose[:2])).prod())
-        if quality > 1.1 * self._portrait_quality:
+        if self._mesh and not fresh:  # the eyes may have shut since it was fitted
+            return
+        quality = portrait_quality(picture, box, self._score, self._pose, fresh)
+        if quality > TUNING.better_portrait * self._portrait_quality:
             self._portrait_quality = quality
             self._resampler.add_portrait(self.number, appearance.portrait(picture, box, quality))
 
