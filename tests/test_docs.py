@@ -70,6 +70,7 @@ def test_the_examples_run(page, files, tmp_path, monkeypatch):
             continue
         for line in (line for line in code.splitlines() if not ELSEWHERE.search(line)):
             program, *arguments = shlex.split(line.partition(" > ")[0], comments=True)
+            arguments += ["--model", "tiny"] * ("--transcribe" in arguments)
             run = CliRunner().invoke(app, arguments, catch_exceptions=False)
             assert (program, run.exit_code) == ("talkspot", 0), f"{line}\n{run.output}"
 

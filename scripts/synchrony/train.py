@@ -2,7 +2,7 @@
 
     python scripts/synchrony/train.py DATA
 
-docs/method/synchrony.md says what the folder DATA holds.
+docs/method/vision.md says what the folder DATA holds.
 """
 
 import sys

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from talkspot.result import split_turn as split_turn
     from talkspot.stats.estimator import WeightedGaussianMixture as WeightedGaussianMixture
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name is imported on first use, so that `import talkspot` costs nothing.
 _HOMES = {
