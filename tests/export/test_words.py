@@ -95,3 +95,8 @@ def test_edited_text_and_untimed_words_are_placed_between_their_neighbours(tmp_p
     found = to_words(read_transcript(tmp_path / "a.json"))
     times = [time for word in found for time in (word.start, word.end)]
     assert joined(found) == "I see 3 ships." and times == sorted(times) and times[:2] + times[-2:] == [1, 1.2, 3, 4]
+
+
+def test_subtitles_of_a_rendered_part_hold_only_the_words_in_it(tmp_path):
+    export(TALK, tmp_path / "part.srt", rendered=True, start=2.52, end=4.12)
+    assert READERS["srt"](tmp_path / "part.srt") == [("Bo", "=No, <wait>")]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from talkspot.formats.srt import write_srt
@@ -25,6 +26,10 @@ def write_words(result: Result, path: Path, to: str, given: Transcript | None, r
     if given and to == "vtt":
         cues = with_speakers(result, given)["segments"]
     elif result.words:
+        if rendered:  # or a sentence that only touches the part would flash up whole
+            span = analysed_span(result)
+            heard = (word for word in result.words if not is_outside({"start": word.start, "end": word.end}, span))
+            result = replace(result, words=tuple(heard))
         cues = _cues(result, named=to == "srt")
     else:
         cues = [{"start": t.start, "end": t.end, "text": t.person, "speaker": t.person} for t in result.turns]
