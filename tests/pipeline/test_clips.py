@@ -135,6 +135,13 @@ def test_refusals(video, tmp_path):
         talkspot.clips(tmp_path / "root", tmp_path / "out")
 
 
+def test_a_sound_file_among_the_videos_is_left_out(video, tmp_path):
+    heard, notes = probe(write_sound(tmp_path / "talk.wav", np.zeros((1, RATE)))), []
+    rows = talkspot.clips([result(source=heard), pair(video)], tmp_path / "out", person="P1", warn=notes.append)
+    assert [row.source for row in rows] == ["card.mov"]
+    assert notes == ["talk.wav: has no picture, and is left out"]
+
+
 def test_the_demos_speakers_face_the_camera(demo_result, tmp_path):
     rows = talkspot.clips(demo_result, tmp_path, person="P1", min_sync=0)
     assert rows and all(abs(row.yaw) < 20 and abs(row.roll) < 15 for row in rows)

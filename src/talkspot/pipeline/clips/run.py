@@ -81,7 +81,7 @@ def clips(
     names = {
         name
         for result in loaded()
-        for someone in _checked(result, min_sync).people
+        for someone in _checked(result, min_sync, alone=len(given) == 1).people
         for name in (someone.id, someone.name)
     }
     if person is not None and person not in names:
@@ -102,7 +102,11 @@ def clips(
     try:
         with single_threaded_libraries():
             for result in loaded():
-                name, rows = result.source.path.name, _rows(result)
+                name = result.source.path.name
+                if not result.source.has_picture:
+                    warn(f"{name}: has no picture, and is left out")
+                    continue
+                rows = _rows(result)
                 if outdated := _refresh(table, result, [row for _, row in rows]):
                     warn(f"{name}: {outdated} clips no longer agree with the result, and are left out of {TABLE}")
                 chosen = [(solo, row) for solo, row in rows if is_chosen(solo) and row.file not in table.clips]
@@ -117,9 +121,9 @@ def clips(
     return table.rows()
 
 
-def _checked(result: Result, min_sync: float) -> Result:
+def _checked(result: Result, min_sync: float, *, alone: bool) -> Result:
     name = result.source.path.name
-    if not result.source.has_picture:
+    if alone and not result.source.has_picture:  # a batch also takes the sound files that lie among its videos
         raise TalkspotError(f"{name}: has no picture, so there are no faces to make clips of")
     if min_sync and "synchrony" in result.settings.get("without", ()):
         raise TalkspotError(f"{name}: was analysed without synchrony; analyse it again, or give --min-sync 0")
