@@ -58,6 +58,8 @@ class Tuning:
     on_screen: float = 1.7  # log odds that the speaker is the one large face in view rather than a given unseen person
     size_power: float = 2.0  # faces in view share that by this power of their heights
     small_face: float = 0.1  # share of the picture's height at which a lone face has half of it
+    turned_yaws: tuple[float, float] = (45, 80)  # degrees of yaw over which a face's claim to it falls
+    turned_claim: float = 0.25  # to this factor
     quiet: float = 0.3  # probability of speech below which lips show their level at rest
     rest_level: tuple[float, float] = (-2.15, 60)  # the usual one, and the frames that it counts as
     busy_margin: float = 0.45  # by which a segment's level must exceed it to speak for the face

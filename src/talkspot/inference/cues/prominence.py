@@ -17,7 +17,9 @@ class ProminenceCue(Cue):
         if not screen.seen.any():
             raise NoEvidence("no face shows")
         heights = screen.by_person(screen.faces.box[:, 3] - screen.faces.box[:, 1], unseen=0) / screen.size.min()
-        claims = heights**TUNING.size_power
+        # In a shot over the shoulder the largest head is the listener's, and it is turned away.
+        facing = np.interp(abs(screen.faces.pose[:, 0]), TUNING.turned_yaws, (1, TUNING.turned_claim))
+        claims = heights**TUNING.size_power * screen.by_person(facing, unseen=0)
         shares = claims / (claims.sum(1, keepdims=True) + TUNING.small_face**TUNING.size_power)
         self.log_odds: Array = np.log(shares + 1e-3) + TUNING.on_screen  # (T, N) against someone unseen
         self.log_odds *= screen.seen
