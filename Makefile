@@ -1,6 +1,8 @@
 # Every target sets up what it needs in .venv. PYTHON=python3.13 picks the interpreter.
 PYTHON ?= python3
 BIN := .venv/bin
+# As pip does when it installs. Many tests and benchmarks start the command, and Python may be told to keep no bytecode.
+BYTECODE := $(BIN)/python -m compileall -q src
 
 .PHONY: demo test lint check-minimums check-suite bench constraints
 
@@ -9,6 +11,7 @@ demo: .venv/.product
 
 test: .venv/.dev
 	$(BIN)/talkspot models --fetch
+	$(BYTECODE)
 	$(BIN)/pytest --ignore tests/shared_data --numprocesses auto --maxprocesses 4
 
 lint: .venv/.dev
@@ -36,6 +39,7 @@ BENCHMARKS ?= wild accuracy speed cues own_scenes vision synchrony paper_tables 
 	turn_taking
 
 bench: .venv/.bench
+	$(BYTECODE)
 	for name in $(BENCHMARKS); do printf '\n## %s\n\n' $$name; $(BIN)/python -m benchmarks.$$name || exit; done
 
 constraints: .venv/.bench

@@ -57,6 +57,7 @@ for name in COMMANDS:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # importing the libraries makes many objects, and none of them is garbage
     atexit.register(gc.freeze)  # collecting the libraries' objects at exit takes a tenth of a short run
     warnings.showwarning = lambda message, *_, **__: print_warnings([message])  # without a line of source code
     if isinstance(sys.stdout, io.TextIOWrapper):  # redirected on Windows, it has a code page that lacks most letters

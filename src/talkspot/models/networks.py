@@ -26,6 +26,7 @@ class Network:
         options = runtime.SessionOptions()
         options.intra_op_num_threads = threads
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # idle threads would burn a core
+        options.enable_cpu_mem_arena = False  # each network's would hold on to the most that it ever needed
         options.log_severity_level = 3  # errors only
         self._session = runtime.InferenceSession(model, options, list(dict.fromkeys([*providers, _CPU])))
         self.inputs = {given.name: _TYPES[given.type] for given in self._session.get_inputs()}
@@ -38,6 +39,9 @@ class Network:
             name: np.asarray(given[name], dtype, order="C") for name, dtype in self.inputs.items()
         }
         return self._session.run(None, feed)
+
+
+_ready: dict[tuple[object, ...], Network] = {}  # kept for the process, since loading costs as much as a short video
 
 
 class Networks:
@@ -90,7 +94,8 @@ class Networks:
             if stage and not any(CATALOGUE[loaded].stage == stage for loaded in self._loaded):
                 self.fetch(*(entry.name for entry in CATALOGUE.values() if entry.stage == stage))
             model = cache.obtain(CATALOGUE[name], self.folder, self._progress)
-            self._loaded[name] = Network(model, self._threads, self._providers)
+            key = name, model[-cache.CHECKSUM_BYTES :], self._threads, *self._providers
+            self._loaded[name] = _ready[key] = _ready.get(key) or Network(model, self._threads, self._providers)
         return self._loaded[name]
 
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from talkspot.arrays import Array
-from talkspot.stats.jit import kernel
+from talkspot.stats.jit import vector_kernel
 
 IDENTITY = np.eye(2, 3)
 _ITERATIONS = 6
@@ -41,7 +41,7 @@ def transform(warp: Array, points: Array) -> Array:
     return points @ warp[:, :2].T + warp[:, 2]
 
 
-@kernel
+@vector_kernel
 def _refine(before: Array, after: Array, x1: int, y1: int, x2: int, y2: int, warp: Array) -> float:
     """Inverse compositional Lucas-Kanade, in place, with Cauchy weights and free gain and bias."""
     height, width = after.shape
@@ -119,15 +119,9 @@ def _refine(before: Array, after: Array, x1: int, y1: int, x2: int, y2: int, war
     return match
 
 
-@kernel
+@vector_kernel
 def _dot(a: Array, b: Array) -> float:
-    """Four running sums, which the processor can add side by side."""
-    s0 = s1 = s2 = s3 = np.float32(0)
-    for i in range(0, len(a) - 3, 4):
-        s0 += a[i] * b[i]
-        s1 += a[i + 1] * b[i + 1]
-        s2 += a[i + 2] * b[i + 2]
-        s3 += a[i + 3] * b[i + 3]
-    for i in range(len(a) - len(a) % 4, len(a)):
-        s0 += a[i] * b[i]
-    return float(s0 + s1 + s2 + s3)
+    total = np.float32(0)
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return float(total)

@@ -23,8 +23,8 @@ _USUAL_SKIN = np.log(np.array([78, 95, 135], np.float32))  # blue, green and red
 
 # From logarithms of blue, green and red to lightness, redness and yellowness, and the bins of each.
 _OPPONENTS = np.array([[0.2, 0.5, 0.3], [0, -1, 1], [-1, 0.5, 0.5]], np.float32)
-_BINS = np.linspace(2.9, 5.6, 8), np.linspace(-0.4, 0.9, 14), np.linspace(-0.5, 0.8, 14)
-SHAPE = len(_PARTS), int(np.prod([len(bins) for bins in _BINS]))
+_BINS = (2.9, 5.6, 8), (-0.4, 0.9, 14), (-0.5, 0.8, 14)  # the first, the last, and how many
+SHAPE = len(_PARTS), int(np.prod([count for *_, count in _BINS]))
 
 
 def describe(picture: Picture, box: Array, yaw: float) -> tuple[Array, float]:
@@ -35,33 +35,35 @@ def describe(picture: Picture, box: Array, yaw: float) -> tuple[Array, float]:
     skin = image[_SKIN].mean(0)
     log_skin = np.log(skin + 5)
     logarithm = np.log(image.reshape(-1, 3) + TUNING.black_level * skin.mean() + 3)
-    colours = (logarithm - TUNING.light_share * (log_skin - _USUAL_SKIN)) @ _OPPONENTS.T  # (pixels, 3)
-    lightness, redness, yellowness = (_soft_bins(values, bins) for values, bins in zip(colours.T, _BINS, strict=True))
+    colours = _OPPONENTS @ (logarithm - TUNING.light_share * (log_skin - _USUAL_SKIN)).T  # (3, pixels)
+    bins, shares = _soft_bins(colours)
 
     middle, height, width, depth = _PARTS.T[..., None, None]
     turn = np.float32(np.sin(np.radians(yaw)))
     across = (_X + depth * turn) / width
-    weights = np.exp(-0.5 * np.square(np.square((_Y - middle) / height)) - 0.5 * across**2)  # (parts, rows, columns)
-    chroma = (redness[:, :, None] * yellowness[:, None]).reshape(len(colours), -1)
+    weights = np.exp(-0.5 * ((_Y - middle) / height) ** 4) * np.exp(-0.5 * across**2)  # (parts, rows, columns)
 
-    def histograms(masks: Array) -> Array:
-        """(masks, lightness, chroma) each of which sums to 1."""
-        masks = masks.reshape(len(masks), 1, -1) / (masks.sum((1, 2))[:, None, None] + 1e-9)
-        return ((masks * lightness.T).reshape(-1, len(colours)) @ chroma).reshape(len(masks), lightness.shape[1], -1)
+    def histogram(mask: Array) -> Array:
+        return np.bincount(bins.ravel(), (shares * mask.ravel()).ravel(), SHAPE[1]) / (mask.sum() + 1e-9)
 
     in_view = (abs(2 * (x + _X * size) / picture.width - 1) < 1) & (abs(2 * (y + _Y * size) / picture.height - 1) < 1)
-    shares = (weights * in_view).sum((1, 2)) / weights.sum((1, 2))
+    shown = (weights * in_view).sum((1, 2)) / weights.sum((1, 2))
     weights *= in_view
     # A colour that is as common beside the head as on the person is probably the background's.
-    person, background = histograms(np.stack([weights.sum(0), (abs(_X + 0.5 * turn) > 0.8) & (_Y < 0.4)]))
-    weights *= np.vecdot(lightness @ (person / (person + background + 1e-9)), chroma).reshape(weights.shape[1:])
-    return histograms(weights).reshape(SHAPE) * shares[:, None], float(np.linalg.norm(_OPPONENTS[1:] @ log_skin))
+    person, background = histogram(weights.sum(0)), histogram((abs(_X + 0.5 * turn) > 0.8) & (_Y < 0.4))
+    weights *= ((person / (person + background + 1e-9))[bins] * shares).sum(0).reshape(weights.shape[1:])
+    return np.array([*map(histogram, weights)]) * shown[:, None], float(np.linalg.norm(_OPPONENTS[1:] @ log_skin))
 
 
-def _soft_bins(values: Array, bins: Array) -> Array:
-    """(pixels, bins) each value shared between the two bins nearest to it."""
-    place = ((values - bins[0]) / (bins[1] - bins[0])).clip(0, len(bins) - 1).astype(np.float32)
-    return np.maximum(1 - abs(place[:, None] - np.arange(len(bins), dtype=np.float32)), 0)
+def _soft_bins(colours: Array) -> tuple[Array, Array]:
+    """The eight bins nearest to each of some colours (3, pixels), and its share in each. Both are (8, pixels)."""
+    bins, shares = np.zeros((1, 1), int), np.ones((1, 1), np.float32)
+    for values, (first, last, count) in zip(colours, _BINS, strict=True):
+        place = ((values - first) * ((count - 1) / (last - first))).clip(0, count - 1)
+        below = np.minimum(np.floor(place), count - 2)
+        lower, share = bins * count + below.astype(int), shares * (place - below)
+        bins, shares = np.concatenate([lower, lower + 1]), np.concatenate([shares - share, share])
+    return bins, shares
 
 
 def portrait(picture: Picture, box: Array, quality: float) -> Portrait:

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from talkspot.arrays import Array
-from talkspot.stats.jit import kernel
+from talkspot.stats.jit import kernel, vector_kernel
 
 PATCH_PIXELS = 48
 PATCH_SIDE = 0.6  # in face heights
@@ -17,6 +17,7 @@ CELLS = 6  # the flow is measured on a grid of this many cells each way
 _STEP = 6  # pixels between cells
 _RADIUS = 5
 _CONTRAST = 30.0  # grey levels
+_GAUSSIAN = tuple(cv2.getGaussianKernel(5, 1.0, cv2.CV_32F)[:3, 0])
 DIMENSIONS = 5 * CELLS**2
 
 _y, _x = (np.mgrid[:CELLS, :CELLS].reshape(2, -1) - (CELLS - 1) / 2) * _STEP
@@ -28,11 +29,8 @@ def change(before: Array, after: Array) -> Array:
     """(DIMENSIONS,) five maps of the cells: rightward and downward movement, in hundredths of a face height, then
     the gain in shadow, in light and in horizontal edges. Those three show a mouth opening, which flow misses.
     """
-    before, after = _smooth(before), _smooth(after)
     maps = np.zeros((5, CELLS, CELLS), np.float32)
-    _flow(before, after, maps[:2])
-    maps[:2] *= 100 * PATCH_SIDE / PATCH_PIXELS
-    _shading(before, after, maps[2:])
+    _compare(before, after, maps)
     return maps.ravel()
 
 
@@ -42,14 +40,41 @@ def motion(changes: Array) -> Array:
     return np.sqrt((downward - (downward @ _ON_LIPS)[:, None]) ** 2 @ _ON_LIPS)
 
 
+@kernel
+def _compare(before: Array, after: Array, maps: Array) -> None:
+    first, second = _smooth(before), _smooth(after)
+    _flow(first, second, maps[:2])
+    _shading(first, second, maps[2:])
+
+
+@vector_kernel
 def _smooth(patch: Array) -> Array:
     """Without pixel noise, and at one brightness and contrast for every skin and light."""
-    smooth = cv2.GaussianBlur(patch.astype(np.float32), (5, 5), 1.0)
-    mean, deviation = cv2.meanStdDev(smooth)
-    return (smooth - mean.item()) * (_CONTRAST / (deviation.item() + 5))
+    side, (far, near, own) = PATCH_PIXELS, _GAUSSIAN
+    row, smooth = np.empty(side + 4, np.float32), np.empty((side, side), np.float32)
+    total = squares = 0.0
+    for y in range(side):
+        a, b, d, e = patch[abs(y - 2)], patch[abs(y - 1)], patch[_reflected(y + 1)], patch[_reflected(y + 2)]
+        for x in range(side):
+            row[x + 2] = far * (np.float32(a[x]) + e[x]) + near * (np.float32(b[x]) + d[x]) + own * patch[y, x]
+        row[0], row[1], row[-2], row[-1] = row[4], row[3], row[-4], row[-5]
+        for x in range(side):
+            smooth[y, x] = value = far * (row[x] + row[x + 4]) + near * (row[x + 1] + row[x + 3]) + own * row[x + 2]
+            total, squares = total + value, squares + value * value
+    mean = total / side**2
+    gain = np.float32(_CONTRAST / (np.sqrt(max(squares / side**2 - mean**2, 0)) + 5))
+    for y in range(side):
+        for x in range(side):
+            smooth[y, x] = (smooth[y, x] - np.float32(mean)) * gain
+    return smooth
 
 
 @kernel
+def _reflected(index: int) -> int:
+    return min(index, 2 * (PATCH_PIXELS - 1) - index)
+
+
+@vector_kernel
 def _shading(before: Array, after: Array, gains: Array) -> None:
     """Add up each cell's gain in shadow, light and horizontal edges, on about the scale of the flow."""
     first, scale = (PATCH_PIXELS - CELLS * _STEP) // 2, 5 / (_CONTRAST * _STEP**2)
@@ -62,10 +87,10 @@ def _shading(before: Array, after: Array, gains: Array) -> None:
             gains[2, row, column] += scale * 2 * edges
 
 
-@kernel
+@vector_kernel
 def _flow(before: Array, after: Array, flow: Array) -> None:
-    """Lucas-Kanade for each cell, in pixels."""
-    first, limit = (PATCH_PIXELS - (CELLS - 1) * _STEP) // 2, 3.0
+    """Lucas-Kanade for each cell, in hundredths of a face height."""
+    first, limit, unit = (PATCH_PIXELS - (CELLS - 1) * _STEP) // 2, 3.0, 100 * PATCH_SIDE / PATCH_PIXELS
     for row in range(CELLS):
         for column in range(CELLS):
             top, left = first + row * _STEP - _RADIUS, first + column * _STEP - _RADIUS
@@ -88,4 +113,4 @@ def _flow(before: Array, after: Array, flow: Array) -> None:
                 u, v = min(max(u + step_u, -limit), limit), min(max(v + step_v, -limit), limit)
                 if abs(step_u) + abs(step_v) < 0.15:
                     break
-            flow[0, row, column], flow[1, row, column] = u, v
+            flow[0, row, column], flow[1, row, column] = u * unit, v * unit

@@ -40,6 +40,7 @@ class Tuning:
     search_radius: float = 0.75  # face sizes from the crop's centre within which a detection counts
     scan_interval: float = 0.38  # s between searches of the whole picture
     calm_scan_interval: float = 1.1  # s, the same while only tracked people move
+    max_scan_interval: float = 3.3  # s, to which that grows while it stays so
     lost_scan_interval: float = 0.114  # s, the same while template tracking has lost a head
     body_width: float = 2.0  # box widths about a tracked head within which motion is that person's
 

@@ -13,6 +13,7 @@ from talkspot.inference.belief import Belief
 from talkspot.inference.cues.cue import Scene
 from talkspot.inference.cues.shared import SharedSoundCue
 from talkspot.inference.tuning import TUNING
+from talkspot.speaking import speaks
 
 COMPONENTS, RELEVANCE = TUNING.mfcc_components, TUNING.mfcc_relevance
 
@@ -21,7 +22,7 @@ class MfccCue(SharedSoundCue):
     name, temper, anyone = "mfcc", TUNING.mfcc_temper, TUNING.mfcc_anyone
 
     def __init__(self, scene: Scene) -> None:
-        super().__init__(scene, np.flatnonzero(scene.observations.speech > 0.5))
+        super().__init__(scene, np.flatnonzero(speaks(scene.observations.speech)))
         vectors = cepstra(scene.observations.mels[self.frames, ::2])  # every other one, since they overlap
         self.items = vectors.shape[:2]
         self.v = vectors.reshape(-1, vectors.shape[2]).astype(np.float64)  # (K, D)

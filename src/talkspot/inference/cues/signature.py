@@ -91,15 +91,18 @@ def _fixed_signatures(scene: Scene) -> Signatures:
 @kernel
 def _accumulate(z: Array, band: Array, owners: Array, quadratic: Array, sums: Array, loading: float) -> None:
     frames, items, channels = z.shape
+    outer = np.empty(channels**2, np.complex128)
     for t in range(frames):
         for j in range(items):
+            for a in range(channels):
+                for b in range(channels):
+                    outer[a * channels + b] = z[t, j, a] * z[t, j, b].conjugate() + loading * (a == b)
             for n in range(len(sums)):
-                weight = channels * owners[t, j, n] / quadratic[t, j, n]
-                sums[n, band[t, j], -1] += owners[t, j, n]
-                for a in range(channels):
-                    sums[n, band[t, j], a * channels + a] += weight * loading
-                    for b in range(channels):
-                        sums[n, band[t, j], a * channels + b] += weight * (z[t, j, a] * z[t, j, b].conjugate())
+                if owners[t, j, n]:
+                    weight, cell = channels * owners[t, j, n] / quadratic[t, j, n], sums[n, band[t, j]]
+                    cell[-1] += owners[t, j, n]
+                    for k in range(channels**2):
+                        cell[k] += weight * outer[k]
 
 
 @kernel

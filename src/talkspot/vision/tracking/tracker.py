@@ -21,6 +21,7 @@ class Tracker:
         self._tracks: list[Track] = []
         self._scanned = -np.inf
         self._scan_soon = False  # whether a new face may have appeared since that scan
+        self._calm_since = -np.inf
 
     def follow(self, step: Step) -> bool:
         """Follow the heads into the next picture, and return whether it starts a new shot.
@@ -53,7 +54,10 @@ class Tracker:
         due = [track for track in self._tracks if track.is_due(time, slowdown)]
         places = [track.expected_box(time) for track in due]
         lost = any(track.visible and not track.locked for track in due)
-        wait = TUNING.scan_interval if self._scan_soon else TUNING.calm_scan_interval
+        if self._scan_soon or lost or self._scanned == -np.inf:
+            self._calm_since = time
+        calm_wait = min(max((time - self._calm_since) / 2, TUNING.calm_scan_interval), TUNING.max_scan_interval)
+        wait = TUNING.scan_interval if self._scan_soon else calm_wait
         if time - self._scanned > (TUNING.lost_scan_interval if lost else wait) * slowdown:
             places += (untracked := self._untracked_faces(picture))
             self._scanned, self._scan_soon = time, bool(untracked) or not self._tracks
