@@ -52,7 +52,7 @@ def test_the_offset_is_found_and_costs_little_evidence(frames):
     assert found.log_ratio.sum() > 0.7 * synchrony(*clip()).log_ratio.sum()
 
 
-@pytest.mark.parametrize("frames", [90, 150, 300])
+@pytest.mark.parametrize("frames", [90, 100, 150, 300])
 def test_unrelated_sound_has_no_offset(frames):
     assert synchrony(*delayed(frames)).offsets is None
 

@@ -28,7 +28,7 @@ class Tuning:
     own_lag: float = 0.25  # probability that a face has a lag of its own, as the feeds of a call do
     own_lag_size: float = 4.0  # mean size of its difference from the file's
     lag_temper: float = 0.7  # factor on the evidence for a lag
-    sure_offset: float = 7.5  # nats by which a lag must stand out from chance to be reported
+    sure_offset: float = 9.3  # nats by which a lag must stand out to be reported; unrelated sound has reached 8.9
 
 
 TUNING = Tuning()
