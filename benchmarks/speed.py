@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from support import suite
 from support.looping import looped
 from support.processes import TALKSPOT, cpu_seconds, measure, measure_analysis, plain_decode
 from support.resaving import Source, painter, write
+from talkspot.media.probe import probe
 
 FOUR_FACES = suite.video("spatial-scene2-1")
 
@@ -37,7 +39,24 @@ def analyses(folder):
         cpu, wall, megabytes = measure_analysis(video, folder / "out")
         floor = min(cpu_seconds(plain_decode, video) for _ in range(1 + 2 * short))
         python = f"{cpu_seconds(talkspot.analyze, video) / floor:.1f}" if short else ""
-        yield [name, f"{floor:.2f}", f"{cpu / floor:.1f}", f"{wall / floor:.1f}", f"{megabytes:.0f}", python]
+        in_floors = f"{floor:.2f}", f"{cpu / floor:.1f}", f"{wall / floor:.1f}"
+        yield [name, *in_floors, f"{probe(video).duration / wall:.0f}", f"{megabytes:.0f}", python]
+
+
+def dialogue():
+    videos = [clip / "video.mp4" for clip in suite.clips()]
+    floor, started = sum(cpu_seconds(plain_decode, video) for video in videos), time.perf_counter()
+    cpu = sum(cpu_seconds(talkspot.analyze, video) for video in videos)
+    pace = sum(probe(video).duration for video in videos) / (wall := time.perf_counter() - started)
+    return [
+        "all real dialogue, Python",
+        f"{floor:.2f}",
+        "",
+        f"{wall / floor:.1f}",
+        f"{pace:.0f}",
+        "",
+        f"{cpu / floor:.1f}",
+    ]
 
 
 def commands(folder):
@@ -51,6 +70,11 @@ def commands(folder):
         "`evaluate`": (*TALKSPOT, "evaluate", result, "--truth", FOUR_FACES.with_name("truth.rttm")),
         "`separate`": (*TALKSPOT, "separate", result),
         "`render`": (*TALKSPOT, "render", result, "-o", folder / "marked.mp4"),
+        "`render --vertical`": (*TALKSPOT, "render", result, "--vertical", "-o", folder / "vertical.mp4"),
+        "`export` a timeline": (*TALKSPOT, "export", result, "-o", folder / "turns.otio"),
+        "`clips`, with nothing left to make": (*TALKSPOT, "clips", result, "-o", folder / "clips"),
+        "`correct --from`": (*TALKSPOT, "correct", result, "--from", folder / "turns.eaf"),
+        "`stats`": (*TALKSPOT, "stats", result, "-o", folder / "people.csv"),
         "`demo`": (*TALKSPOT, "demo", "-o", folder / "demo"),
     }.items():
         yield [name, f"{min(measure(command)[1] for _ in range(3)):.2f}"]
@@ -60,8 +84,8 @@ def commands(folder):
 
 
 def main(folder):
-    header = ["input", "one floor, s", "command: CPU", "command: wall", "peak MB", "warm Python call: CPU"]
-    suite.print_table(header, analyses(folder))
+    header = ["input", "one floor, s", "command: CPU", "wall", "times real time", "peak MB", "warm Python call: CPU"]
+    suite.print_table(header, [*analyses(folder), dialogue()])
     print()
     suite.print_table(["command", "wall seconds"], commands(folder))
 

@@ -33,5 +33,15 @@ def test_shading_adds_up_over_time():
     assert steps[2:] == pytest.approx(maps(mouth(1), mouth(6))[2:], abs=1e-4)
 
 
+def test_shading_is_that_of_the_blurred_patches_at_one_contrast():
+    def light(patch):
+        blurred = cv2.GaussianBlur(patch, (5, 5), 1.0)
+        bright = (30 * (blurred - blurred.mean()) / (blurred.std() + 5)).clip(0)
+        return bright[6:42, 6:42].reshape(6, 6, 6, 6).mean((1, 3)) / 6
+
+    before, after = TEXTURE[:48, :48].copy(), TEXTURE[9:57, 3:51].copy()
+    assert maps(before, after)[3] == pytest.approx(light(after) - light(before), abs=1e-4)
+
+
 def test_a_change_of_exposure_is_no_change():
     assert abs(maps(mouth(4), mouth(4) + 30)).max() < 1e-3
