@@ -36,7 +36,7 @@ check-suite: .venv/.dev
 
 BENCHMARKS ?= wild accuracy speed cues own_scenes vision synchrony paper_tables direction mixture_speed separation render \
 	cameras clips live long long_result review batch media networks transcribe transcribe_memory overlap_words sound_only \
-	turn_taking
+	turn_taking bearing
 
 bench: .venv/.bench
 	$(BYTECODE)

@@ -3,7 +3,7 @@
 import csv
 import hashlib
 import os
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 import numpy as np
@@ -48,6 +48,11 @@ def person(id, turns=(), *, name=None, present=(0, 10), box=(100, 80, 180, 180),
         boxes[_within([present] if seen is None else seen, frames)] = box
     mouth = boxes[:, :2] + (boxes[:, 2:] - boxes[:, :2]) * (0.5, 0.75)
     return _person(id, name, frames.start, boxes, mouth, _within(turns, frames), portrait)
+
+
+def beside(someone, x, height=360):
+    """The person placed at this x by their sound, wherever they speak unseen."""
+    return replace(someone, mouth=np.where((someone.speaks & ~someone.seen)[:, None], (x, height / 2), someone.mouth))
 
 
 def result(*people, source=None, seconds=None, **more):

@@ -65,6 +65,8 @@ def test_the_examples_run(page, files, tmp_path, monkeypatch):
         film_a_walk(tmp_path)
     names = {"__name__": "example"}
     for language, code in blocks(page):
+        if "import sounddevice" in code:  # tests/direction/test_bearing.py runs it, with stand-ins for the devices
+            continue
         if language == "python":
             exec(compile(code, page.name, "exec"), names)
             continue

@@ -35,6 +35,11 @@ def runs(mask: Array) -> Array:
     return np.flatnonzero(np.diff(mask.astype(np.int8), prepend=0, append=0)).reshape(-1, 2)
 
 
+def nearest(spans: Array, frames: Array) -> Array:
+    """For each of `frames`, the index of the nearest of `spans` (R, 2), which are in order and do not overlap."""
+    return ((spans[:-1, 1] + spans[1:, 0]) // 2).searchsorted(frames, "right")
+
+
 def bridged(values: Array, gap: int) -> Array:
     """(T,) `values`, a mask or non-negative, with each inner dip shorter than `gap` raised to its lower side."""
     dilated = sliding_window_view(np.pad(values, gap), gap).max(1)

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from support import words
 from support.browsing import CHROMIUM, centre, drag, press
-from support.builders import conversation, person, recording, result
+from support.builders import beside, conversation, person, recording, result
 from support.forms import FORMS
 from support.resaving import Source
 from support.testcard import number_on
@@ -76,6 +76,17 @@ def test_boxes_keep_step_with_the_picture(show, video):
     press(page, "n", " ")
     expect(page.locator(".voice:visible")).to_have_text(["P3 · not seen"])
     expect(page.locator(".box.speaking")).to_have_text(["P1"], timeout=20_000)
+
+
+def test_an_unseen_speakers_tag_stands_on_their_side(show, video):
+    voices = beside(person("P1", [(1, 2)], box=None), 900), beside(person("P2", [(3, 4)], box=None), -200)
+    page = loaded(show(result(*voices, source=recording(video))))
+    for name, side, edge in (("P1", "right", 1), ("P2", "left", 0)):
+        press(page, "n")
+        expect(page.locator("#verdict")).to_have_text(f"{name} speaks, unseen, to the {side}")
+        picture = page.locator("#picture").bounding_box()
+        share = (centre(page.locator(".voice:visible"))[0] - picture["x"]) / picture["width"]
+        assert share == pytest.approx(edge, abs=0.15)
 
 
 def test_a_file_whose_clock_starts_late_is_in_step_too(show, video, tmp_path):

@@ -41,6 +41,11 @@ def test_miswired_channels_give_the_same_places(mix, note):
     assert share_on_target(sound_map, mix @ pair) > 0.95
 
 
+def test_an_unseen_speaker_does_not_stand_in_for_a_silent_face():
+    with pytest.raises(Unavailable, match="two places"):
+        calibrate(*conversation([220, 420, -200], [1, 1, 2] * 3, "spaced"))
+
+
 @pytest.mark.parametrize("labels", ["even", "all to a mime", "a third wrong"])
 def test_poor_labels_leave_the_left_channel_on_the_left(labels):
     seats, order = [200, 440], [0, 0, 1] * 4  # symmetric, so the mirror image fits the sound as well

@@ -1,5 +1,7 @@
 """Ids, merges and lateness, on made-up decisions and clocks."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -7,8 +9,9 @@ from support.builders import recording
 from talkspot.inference.chunk_result import ChunkResult
 from talkspot.inference.registry import SpeakerRegistry
 from talkspot.pipeline.builder import ResultBuilder
-from talkspot.pipeline.live.lines import LINGER, LineWriter
+from talkspot.pipeline.live.lines import LINGER, LineWriter, Wanted
 from talkspot.pipeline.live.pace import SKIP, Load, Pace
+from talkspot.result.frames_csv import COLUMNS
 
 
 def decision(frames, speaking):
@@ -52,6 +55,49 @@ def test_rows_pause_during_a_long_absence():
     absent = list(writer.rows(ChunkResult.of_nobody(2 * LINGER, {}), 1))
     assert [(row["person"], row["x1"], row["speaking"]) for row in absent] == [("P1", None, 0)] * LINGER
     assert [row["person"] for row in writer.rows(decision(1, {0: 0.1}), 1 + 2 * LINGER)] == ["P1"]
+
+
+def heard_at(x, frames, speaking=0.9):
+    """Key 11 is unseen, and has this place in a picture of 640 by 360."""
+    voice = decision(frames, {11: speaking})
+    return replace(voice, mouth=np.broadcast_to([x, 180 + 0 * x], voice.mouth.shape))
+
+
+def test_the_rows_hold_a_place_as_the_result_does():
+    writer, builder = LineWriter(SpeakerRegistry().resolve, Wanted((640, 360), 90)), ResultBuilder()
+    silence, rows, cuts = ChunkResult.of_nobody(20, {}), [], np.array([55])
+    for part in (heard_at(-320, 10), silence, heard_at(np.nan, 10), heard_at(800, 10), silence, heard_at(np.nan, 10)):
+        rows += writer.rows(part, len(rows), cuts)
+        builder.add_frames(part, builder.frames.stop, cuts)
+    assert [row["bearing"] for row in rows] == [-63.4] * 40 + [56.3] * 15 + [None] * 25
+    result = builder.result(recording(), {"fov": 90}, (), writer.resolve, writer.ids)
+    np.testing.assert_array_equal(result.bearing[0], np.array([row["bearing"] for row in rows], float))
+
+
+def test_every_turn_that_starts_also_ends():
+    registry = SpeakerRegistry()
+    writer = LineWriter(registry.resolve, Wanted((640, 360), 90, turns=True))
+    lines = [
+        *writer.rows(decision(1, {1: 0.9}), 0),
+        *writer.rows(heard_at(-320, 1), 1),
+        *writer.rows(heard_at(0, 1), 2),
+    ]
+    registry.merge(1, 11)
+    lines += [*writer.merges(3), *writer.rows(decision(1, {1: 0.9}), 3), *writer.end_turns(4)]
+    assert [tuple(line.values()) for line in lines if "event" in line] == [
+        ("turn_start", 0, "P1", -34.5),
+        ("turn_end", 0.04, "P1", -34.5),
+        ("turn_start", 0.04, "P2", -63.4),
+        ("turn_end", 0.12, "P2", -45),
+        ("merge", 0.12, "P2", "P1"),
+        ("turn_start", 0.12, "P1", -34.5),
+        ("turn_end", 0.16, "P1", -34.5),
+    ]
+
+
+def test_by_default_there_are_no_new_lines_or_fields():
+    lines = list(LineWriter(SpeakerRegistry().resolve).rows(heard_at(-320, 2), 0))
+    assert [tuple(line) for line in lines] == [COLUMNS] * 2
 
 
 def simulate(arrivals, cost):

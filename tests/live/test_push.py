@@ -1,5 +1,6 @@
 """The caller's own frames and samples. The wall clock is a fake wherever it matters."""
 
+import threading
 from types import SimpleNamespace
 
 import numpy as np
@@ -96,20 +97,46 @@ def test_work_is_shed_and_said_so_when_the_source_runs_away(tmp_path, monkeypatc
     monkeypatch.setattr(analysis.Windows, "decide", slow)
     monkeypatch.setattr(analysis.Setup, "warm_up", lambda _: None)
     lines, warnings = [], []
-    with LiveFeed(640, 360, SAMPLE_RATE, 2, tmp_path, order="rgb", warn=warnings.append) as feed:
+    with LiveFeed(640, 360, SAMPLE_RATE, 2, tmp_path, order="rgb", turns=True, warn=warnings.append) as feed:
         for time, data in clip(12):
             clock.now = max(clock.now, time)
-            lines += give(feed, time, data)
+            lines += give(feed, time, data) + feed._collect(np.inf)  # the clock waits for the analysis
         lines += feed.close()
 
-    shedding, skipped, caught_up = (line for line in lines if "event" in line)
+    turns = [line for line in lines if line.get("event", "").startswith("turn")]
+    shedding, skipped, caught_up = (line for line in lines if "event" in line and line not in turns)
     assert (shedding["event"], skipped["event"], caught_up["event"]) == ("shedding", "skipped", "caught_up")
     assert frames_of(lines) == {*range(300)} - {*range(frames_in(skipped["time"]), frames_in(skipped["until"]))}
     assert 3 < skipped["until"] - skipped["time"] < 5.5
     result = talkspot.load(tmp_path)
     assert len(result.people) == 3
+    assert sorted((line["time"], line["person"], line["event"]) for line in turns) == sorted(
+        edge
+        for turn in result.turns
+        for edge in ((turn.start, turn.person, "turn_start"), (turn.end, turn.person, "turn_end"))
+    )
     assert result.warnings == (*warnings,)
     assert [("shedding" in text, "skipped" in text) for text in warnings] == [(True, False), (False, True)]
+
+
+def test_calls_do_not_wait_for_the_analysis_until_too_much_waits(monkeypatch):
+    go, done = threading.Event(), []
+
+    def stuck(self, item, waited):
+        assert go.wait(30)
+        if item.time == 7:
+            raise TalkspotError("no room on the disk")
+        done.append(item.time)
+        yield [{"time": item.time}]
+
+    monkeypatch.setattr(analysis.Analysis, "feed", stuck)
+    monkeypatch.setattr(analysis.Setup, "warm_up", lambda _: None)
+    with pytest.raises(TalkspotError, match="no room"), LiveFeed(64, 48, SAMPLE_RATE, 1) as feed:
+        assert [feed.picture(BLANK, second) for second in range(6)] == [[]] * 6
+        assert not done
+        threading.Timer(0.05, go.set).start()
+        assert feed.picture(BLANK, 6)[0] == {"time": 0}
+        feed.picture(BLANK, 7)
 
 
 def test_one_kind_alone_is_refused_before_it_fills_the_memory():

@@ -283,6 +283,14 @@ def test_feed_puts_the_callers_arrays_on_the_clock(rate):
     assert not read.sound[:, 13_000:15_800].any()
 
 
+def test_feed_takes_samples_either_way_round_also_where_a_block_is_square():
+    data = np.random.default_rng(0).uniform(-1, 1, (2, 4000)).astype(np.float32)
+    for turn in (np.asarray, np.transpose):
+        feed = Feed(WIDTH, HEIGHT, 16_000, 2)
+        blocks = [block for part in np.split(data, [100, 102, 102, 103], axis=1) for block in feed.samples(turn(part))]
+        np.testing.assert_array_equal(np.hstack([block.data for block in blocks + feed.finish()]), data)
+
+
 def test_feed_refuses_what_it_would_misread():
     feed = Feed(WIDTH, HEIGHT, RATE, 2)
     assert feed.picture(card(0)[..., 0], 5.0).whole_gray(WIDTH)[40, 40].item() == pytest.approx(SKIN[0], abs=1)
@@ -291,7 +299,7 @@ def test_feed_refuses_what_it_would_misread():
         (lambda: feed.picture(card(0), 5.0), "in order"),
         (lambda: feed.picture(card(0), 5000.0), "give seconds"),
         (lambda: feed.picture(card(0), float("nan")), "give seconds"),
-        (lambda: feed.samples(np.zeros((480, 2))), r"shape \(2, n\)"),
+        (lambda: feed.samples(np.zeros((480, 3))), r"shape \(n, 2\) or \(2, n\)"),
     ]:
         with pytest.raises(TalkspotError, match=cause):
             mistake()

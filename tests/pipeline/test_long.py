@@ -43,7 +43,7 @@ def in_chunks():
 def unbroken(tmp_path_factory):
     folder, reports = tmp_path_factory.mktemp("long") / "out", []
     with in_chunks():
-        result = talkspot.analyze(VIDEO, folder, threads=1, progress=lambda *report: reports.append(report))
+        result = talkspot.analyze(VIDEO, folder, fov=70, threads=1, progress=lambda *report: reports.append(report))
     return result, folder, reports
 
 
@@ -74,14 +74,14 @@ def test_a_killed_run_resumes_with_the_same_files_whatever_the_threads(unbroken,
     environment = os.environ | {
         "PYTHONPATH": os.pathsep.join([str(killer(tmp_path / "killer", "frames.csv", once=False)), *sys.path])
     }
-    command = [sys.executable, "-c", IN_CHUNKS, "analyze", VIDEO, "-o", folder, "--threads", "2"]
+    command = [sys.executable, "-c", IN_CHUNKS, "analyze", VIDEO, "-o", folder, "--fov", "70", "--threads", "2"]
     assert subprocess.run(command, env=environment).returncode == -signal.SIGKILL
     assert {name: (folder / name).read_bytes() for name in earlier} == earlier
     assert checkpoints.stat().st_mode & 0o077 == 0
 
     reports = []
     with in_chunks():
-        talkspot.analyze(VIDEO, folder, threads=3, progress=lambda *report: reports.append(report))
+        talkspot.analyze(VIDEO, folder, fov=70, threads=3, progress=lambda *report: reports.append(report))
     assert reports[0][0] == "Analysing (resumed)" and reports[0][1] >= 12
     assert {name: contents(folder)[name] for name in ("frames.csv", "speakers.rttm")} == {
         name: contents(unbroken[1])[name] for name in ("frames.csv", "speakers.rttm")

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from support.builders import person, result
+from support.builders import beside, person, result
 from support.forms import FORMS, Source
 from support.playback import listen, near, watch
 from support.resaving import RATE, painter, write, write_sound
@@ -74,6 +74,16 @@ def test_the_speaker_is_highlighted_and_the_strip_shows_the_turns(video, tmp_pat
     assert near(early[692, 500], SKY_BLUE, 25) and near(early[708, 1000], ORANGE, 25)
     assert early[692, 1000].max() < 60
     assert [frame[682, 130:].sum(-1).argmax() // 100 for frame in (early, late)] == [2, 7]  # the playhead
+
+
+def test_an_unseen_speakers_tag_points_to_their_side(video, tmp_path):
+    left, right = (person(id, [turn], present=turn, box=None) for id, turn in (("P1", (0, 0.2)), ("P2", (0.2, 0.4))))
+    talk = result(beside(left, -50, 96), beside(right, 300, 96), source=probe(video))
+    render(talk, tmp_path / "out.mp4", size=(1200, 720))
+    frames = watch(tmp_path / "out.mp4")
+    for image, colour in ((frames[0.08], SKY_BLUE), (frames[0.28][:, ::-1], ORANGE)):
+        heights = (np.abs(image[640:678, :60].astype(int) - colour).max(-1) < 40).sum(0)
+        assert 0 < heights[10] < heights[18] < heights[28]
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,7 @@ def live(
     lag: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="How far each decision looks ahead; 0.36 unless given.")
     ] = None,
+    turns: Annotated[bool, typer.Option("--turns", help="Also print the events turn_start and turn_end.")] = False,
     microphone: Annotated[str | None, typer.Option(metavar="NAME", help="For a camera; else the system's own.")] = None,
     force: options.Force = False,
     **chosen: Any,
@@ -41,7 +42,7 @@ def live(
             stages.add(stage)
             _say(stage)
 
-    lines = stream(source, output, force=force, progress=progress, warn=_say, **chosen)
+    lines = stream(source, output, turns=turns, force=force, progress=progress, warn=_say, **chosen)
     with suppress(KeyboardInterrupt), closing(lines):
         try:
             for line in lines:

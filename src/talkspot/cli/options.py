@@ -49,6 +49,7 @@ _OF_ANALYSIS = {
     "start": _option(float, "TIME", "Where to begin, as 83.5 or 1:23.5."),
     "end": _option(float, "TIME", "Where to stop."),
     "people": _option(int, "N", "How many there are, silent and unseen ones included."),
+    "fov": _option(float, "DEGREES", "The camera's horizontal field of view; with it, everyone gets a bearing."),
     "faces": _option(Path, "FILE", "An AVA CSV whose face tracks are scored in place of those found."),
     "video_id": VideoId,
     "audio": _option(list[Path], "FILE", "Sound in its own file; repeat for each microphone.", _SOUND),

@@ -11,7 +11,7 @@ from talkspot.extras import import_extra
 from talkspot.formats.turn_table import TurnRow, turn_rows
 from talkspot.result import Result, rttm_text
 from talkspot.result.colours import colour
-from talkspot.result.frames_csv import COLUMNS
+from talkspot.result.frames_csv import BEARING, COLUMNS
 from talkspot.result.model import CUE_PREFIX
 
 if TYPE_CHECKING:
@@ -28,11 +28,14 @@ def to_pandas(result: Result, rows: Literal["turns", "frames"] = "turns") -> "Da
     if rows != "frames":
         raise TalkspotError(f"rows is {rows!r}; choose 'turns' or 'frames'")
     tables = []
-    for p in result.people:
+    for n, p in enumerate(result.people):
         values = np.array(p.frames) / FRAME_RATE, p.name, *p.box.T, *p.mouth.T, p.speaking, p.visible, p.moving
         cues = {CUE_PREFIX + cue: evidence for cue, evidence in p.evidence.items()}
-        tables.append(pandas.DataFrame(dict(zip(COLUMNS, values, strict=True)) | cues))
-    table = pandas.concat(tables) if tables else pandas.DataFrame(columns=COLUMNS)
+        bearing = (
+            {BEARING: result.bearing[n, p.first_frame - result.frames.start :][: len(p.frames)]} if result.fov else {}
+        )
+        tables.append(pandas.DataFrame(dict(zip(COLUMNS, values, strict=True)) | bearing | cues))
+    table = pandas.concat(tables) if tables else pandas.DataFrame(columns=[*COLUMNS, *[BEARING] * bool(result.fov)])
     return table.sort_values("time", kind="stable", ignore_index=True)
 
 

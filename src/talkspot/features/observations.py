@@ -13,7 +13,7 @@ from talkspot.vision.sightings import Sightings
 class Observations:
     """A feature that the recording cannot give is None."""
 
-    size: tuple[int, int]  # the picture's width and height
+    size: tuple[int, int]  # the picture's width and height; (1, 1) where there is none
     sightings: Sightings
     samples: Array  # (C, T · SAMPLES_PER_FRAME)
     mels: Array  # (T, SLICES_PER_FRAME, MEL_BANDS) powers
@@ -24,6 +24,10 @@ class Observations:
 
     def __len__(self) -> int:
         return len(self.count)
+
+    @property
+    def has_picture(self) -> bool:
+        return self.size != (1, 1)
 
     @property
     def speech(self) -> Array:

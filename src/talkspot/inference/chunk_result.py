@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from talkspot.arrays import Array
+from talkspot.arrays import Array, nearest
 from talkspot.features.observations import Observations
 from talkspot.inference.belief import Belief, Messages
 from talkspot.inference.face_table import FaceTable
@@ -50,8 +50,7 @@ def calibrated(speaking: Array, observations: Observations, owners: Array) -> Ar
     spans = observations.segments.spans
     if not len(spans):
         return speaking
-    nearest = ((spans[:-1, 1] + spans[1:, 0]) // 2).searchsorted(np.arange(len(speaking)), "right")
-    likely = owners[nearest] * observations.speech[:, None]
+    likely = owners[nearest(spans, np.arange(len(speaking)))] * observations.speech[:, None]
     likely = np.maximum(likely, speaks(speaking) * observations.count[:, 2:] / 2)  # a second voice has no segment
     agreeing = np.where(speaks(speaking), likely, 1 - likely)
     return THRESHOLD + (speaking - THRESHOLD) * (1 - TUNING.doubt * (1 - agreeing))

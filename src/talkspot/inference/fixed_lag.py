@@ -20,6 +20,7 @@ from talkspot.inference.infer import Fit, fit
 from talkspot.inference.registry import SpeakerRegistry
 from talkspot.inference.settings import Settings
 from talkspot.inference.tuning import TUNING
+from talkspot.localisation.rig import Rig
 from talkspot.speaking import speaks
 
 
@@ -28,6 +29,8 @@ class FixedLag:
 
     def __init__(self, settings: Settings) -> None:
         self.registry = SpeakerRegistry.empty(settings)  # what has left the long window, and all the merges
+        given = settings.sound_map.anchors() if settings.sound_map else None
+        self.registry.rig = Rig.through(given, settings.fov) if given else Rig.usual(settings.fov)
         self._reviewed = self.registry.copy()  # and what the last review taught besides
         self._settings = replace(settings, whole=False)
         self._sound_map = settings.sound_map  # the one that suited the last review
@@ -40,7 +43,8 @@ class FixedLag:
     def decide(self, observations: Observations, first: int, due: slice) -> ChunkResult:
         """The result for a short window, of which the `due` frames are final."""
         settings = replace(
-            self._with_sides(),
+            self._settings,
+            rig=self.registry.rig,
             off=self._settings.off | (frozenset({"signature"}) if self._no_signatures else frozenset()),
             sound_map=self._sound_map,
             may_calibrate=False,
@@ -60,8 +64,10 @@ class FixedLag:
 
     def review(self, observations: Observations, first: int, leaving: int, *, last: bool) -> ChunkResult:
         """Learn from a long window, whose first `leaving` frames will not be in the next."""
-        registry = self.registry
-        fitted, unused = fit(observations, registry, self._with_sides()), registry.gallery.count
+        registry, rig = self.registry, self.registry.rig
+        if rig and not self._settings.sound_map:  # or a guess at which channel is the left one would confirm itself
+            rig = rig.either_way()
+        fitted, unused = fit(observations, registry, replace(self._settings, rig=rig)), registry.gallery.count
         keys = self._keys(fitted, first, registry)
         self._merge(fitted, keys, first, 1 if last else TUNING.live_merge_reviews)
         keys = [registry.resolve(key) for key in keys]
@@ -71,6 +77,7 @@ class FixedLag:
             registry.lags = Lags(fitted.synchrony.lags.offset)
         if fitted.belief:
             registry.sound_map = self._sound_map = fitted.sound_map
+            registry.rig = fitted.rig
         self._no_signatures = "signature" in fitted.assignment.unavailable
 
         # The last second has too little after it to be learned from.
@@ -83,9 +90,6 @@ class FixedLag:
         self._found_stranger = bool(strangers)
         self._forget(first + leaving)
         return fitted.keyed(keys)
-
-    def _with_sides(self) -> Settings:
-        return replace(self._settings, left_is_left=0 if self._sound_map else TUNING.live_sides)
 
     def _keys(self, fitted: Fit, first: int, registry: SpeakerRegistry) -> list[int]:
         """Someone whom `registry` does not know is new to every window. They get the key that they were last given."""

@@ -16,9 +16,11 @@ from talkspot.inference.cues.catalogue import CUE_NAMES, CUES
 from talkspot.inference.cues.cue import Cue, Scene, Stage
 from talkspot.inference.face_table import FaceTable
 from talkspot.inference.model import TemporalModel
+from talkspot.inference.places import find_rig, with_unseen
 from talkspot.inference.registry import SpeakerRegistry
 from talkspot.inference.settings import Settings
 from talkspot.localisation import SoundMap, self_calibrate
+from talkspot.localisation.rig import Rig
 from talkspot.localisation.windows import WindowSettings, localise
 from talkspot.speaking import speaks
 
@@ -32,8 +34,9 @@ class Fit:
     assignment: Assignment
     result: ChunkResult
     sound_map: SoundMap | None = None  # that was used
+    rig: Rig | None = None
     cues: tuple[Cue, ...] = ()
-    belief: Belief | None = None  # these three are empty where nobody is seen or heard
+    belief: Belief | None = None  # these four are empty where nobody is seen or heard
 
     def keyed(self, keys: list[int]) -> ChunkResult:
         """The result, given each person's key."""
@@ -60,7 +63,8 @@ def infer(observations: Observations, registry: SpeakerRegistry, settings: Setti
     keys = [registry.enrol(known) for known in fitted.assignment.known]
     fitted.teach(registry, keys, range(len(observations)))
     registry.lags = fitted.synchrony.lags and Lags(fitted.synchrony.lags.offset)
-    registry.sound_map = fitted.sound_map if fitted.belief else registry.sound_map
+    if fitted.belief:
+        registry.sound_map, registry.rig = fitted.sound_map, fitted.rig
     return fitted.keyed(keys)
 
 
@@ -101,11 +105,11 @@ def fit(observations: Observations, registry: SpeakerRegistry, settings: Setting
     if refining := join(Stage.TURNS):
         model.fit(cues := placing + cues + refining, settings.sweeps)
 
-    belief = model.belief
+    belief, rig = model.belief, find_rig(scene, registry.rig)
     result = ChunkResult(
         keys=list(range(people)),
         box=screen.by_person(faces.box),
-        mouth=mouths(belief, screen),
+        mouth=with_unseen(mouths(belief, screen), belief.speaking, scene, rig),
         speaking=calibrated(belief.speaking, observations, owners),
         visible=belief.visible,
         moving=belief.moving,
@@ -115,7 +119,7 @@ def fit(observations: Observations, registry: SpeakerRegistry, settings: Setting
     )
     if settings.windows:
         result = _by_windows(result, scene, settings.windows)
-    return Fit(observations, in_step, assignment, result, scene.sound_map, tuple(cues), belief)
+    return Fit(observations, in_step, assignment, result, scene.sound_map, rig, tuple(cues), belief)
 
 
 def _sound_map(scene: Scene, earlier: SoundMap | None) -> SoundMap:

@@ -9,6 +9,7 @@ from talkspot.inference.identity import Gallery
 from talkspot.inference.settings import Settings
 from talkspot.inference.statistics import PriorStatistics, Statistics, combined
 from talkspot.localisation import SoundMap
+from talkspot.localisation.rig import Rig
 
 MOST_VOICES = 100  # beyond that the longest silent are forgotten, and return as new people
 MOST_RECALLED = 16  # of the latest speakers, how many are considered whether or not their face shows
@@ -24,6 +25,7 @@ class SpeakerRegistry:
     frames: int = 0  # that have been analysed
     lags: Lags | None = None
     sound_map: SoundMap | None = None
+    rig: Rig | None = None
 
     @classmethod
     def empty(cls, settings: Settings, given_faces: bool = False) -> Self:

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from talkspot.errors import TalkspotError
+from talkspot.lens import USUAL_FOV
 from talkspot.localisation import SoundMap
+from talkspot.localisation.rig import Rig
 from talkspot.localisation.windows import WindowSettings
 
 MOST_PEOPLE = 300  # as many as the gallery remembers
@@ -16,13 +18,14 @@ class Settings:
     people: int | None = None
     sound_map: SoundMap | None = None  # a rig's calibration, in place of the video's own
     windows: WindowSettings | None = None  # the first paper's method has the last word
+    fov: float = USUAL_FOV  # the camera's horizontal field of view, degrees
     sweeps: int = 4  # of EM, at most, after each group of cues has joined
     whole: bool = True  # the chunk ends the recording, so everyone whom `people` counts has taken part by now
     # For live windows, which are too short to speak for themselves.
     may_calibrate: bool = True  # the sound to the picture, from this chunk
     may_merge: bool = True  # two people from earlier
     against_new_voices: float = 0.0  # nats
-    left_is_left: float = 0.0  # nats that the channels are not swapped
+    rig: Rig | None = None  # by which a segment's direction counts against a face
 
     def __post_init__(self) -> None:
         if "faces" in self.off:

@@ -75,8 +75,6 @@ class Tuning:
     doubt: float = 0.9  # share of the way to an even chance that a decision moves where that posterior disagrees
     max_stroll: float = 1.5  # face heights; whoever moves further within a shot has no one signature
     place_model: tuple[float, float, float] = (0.012, 6, 3.0)  # the signatures' noise, directions and diversity
-    clear_delay: float = 80e-6  # seconds between the channels at which a sound's side is plain
-    clear_side: float = 0.08  # picture widths from the middle at which a face's is
 
     # Dynamics. A chain has P(switch on), P(switch off) and P(on at first).
     speaking_chain: tuple[float, float, float] = (0.01, 0.02, 0.3)
@@ -133,7 +131,9 @@ class Tuning:
 
     # Live
     live_caution: float = 6.0  # nats more against a new voice in a short window, where segments are cut off
-    live_sides: float = 6.0  # nats that the left channel is on the left, until the sound has been mapped
+    disagreement: tuple[float, float] = (1.0, 3.5)  # nats by which a direction fits worse: by chance, and plainly
+    wrong_direction: float = 20.0  # nats against the face where it is plain, which must outweigh that caution
+    right_direction: float = 3.0  # the most nats for a face whose direction fits
     live_sweeps: int = 2  # of EM in a short window
     live_merge_reviews: int = 3  # reviews in a row that must find two ids to be one
     live_voice_memory: int = 1500  # frames of a person's own speech over which what is remembered of them fades

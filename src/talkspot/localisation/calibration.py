@@ -11,6 +11,7 @@ from talkspot.errors import Unavailable
 from talkspot.localisation.extrapolation import DelayExtrapolation
 from talkspot.localisation.sound_map import (
     EXCERPT,
+    Anchors,
     SoundMap,
     audible_excerpts,
     check_channels,
@@ -44,6 +45,17 @@ class Calibration(SoundMap):
         beyond = self.outskirts.x(features)
         position[:, 0] = np.where(np.isnan(beyond), position[:, 0], beyond)
         return self.width * position, variance + self.band_variances[SUB_BANDS.index(band)]
+
+    def anchors(self) -> Anchors | None:
+        """From its line of delays, else from the level that each piece expects about its centre, if that varies."""
+        if self.outskirts.polarity:
+            return self.outskirts.anchors()
+        model = self.model
+        maps, steps = model.maps[:, ENTRIES[:, 0]].mean(1), np.outer([-0.5, 0.5], np.sqrt(model.spreads[:, 0, 0]))
+        level = (maps[:, :-1] * model.centres).sum(1) + maps[:, -1] + steps * maps[:, 0]  # (2, K)
+        if np.ptp(level) < TUNING.min_contrast * TUNING.level_noise:
+            return None
+        return Anchors(None, level.ravel(), (model.centres[:, 0] + steps).ravel())
 
     def place_excerpts(self, features: Binaural) -> Array:
         """(S, d) pixels, for each run of EXCERPT rows, from all bins together."""

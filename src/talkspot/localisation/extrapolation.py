@@ -8,6 +8,7 @@ from talkspot.arrays import Array
 from talkspot.audio.binaural import Binaural, Pooled
 from talkspot.localisation.axis import delays, polarity_of
 from talkspot.localisation.line import Line
+from talkspot.localisation.sound_map import Anchors
 from talkspot.localisation.tuning import TUNING
 
 
@@ -33,6 +34,11 @@ class DelayExtrapolation(NamedTuple):
         ):
             return cls()
         return cls(polarity, line.offset, line.slope, low, high)
+
+    def anchors(self) -> Anchors:
+        """The true curve has a cubic term, so a line fitted to it is right at √(3/5) of the way to each end."""
+        delay = (self.least + self.most) / 2 + np.sqrt(3 / 5) * (self.most - self.least) * np.array([-0.5, 0.5])
+        return Anchors(self.polarity, delay, self.offset + self.slope * delay)
 
     def x(self, features: Binaural) -> Array:
         """(T,) where each frame's sound is if it is clearly beyond the span, else NaN."""

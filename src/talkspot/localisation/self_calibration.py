@@ -9,7 +9,7 @@ from talkspot.audio.binaural import Binaural
 from talkspot.errors import Unavailable
 from talkspot.localisation.axis import Axis, delays, levels, polarity_of
 from talkspot.localisation.line import Line, likeliest_line, tolerance
-from talkspot.localisation.sound_map import EXCERPT, SoundMap, audible_excerpts, check_channels, evenly
+from talkspot.localisation.sound_map import EXCERPT, Anchors, SoundMap, audible_excerpts, check_channels, evenly
 from talkspot.localisation.tuning import TUNING
 
 _FEWEST, _MOST = TUNING.self_excerpts
@@ -34,6 +34,10 @@ class SelfCalibration(SoundMap):
     def place(self, features: Binaural, band: slice) -> tuple[Array, Array]:
         side, variance = self.axis.side(features, band)
         return self.width * self.line(side)[:, None], variance * self.line.slope**2
+
+    def anchors(self) -> Anchors:
+        side = np.array([*self.line.span, *self.line.knots])
+        return Anchors(self.polarity, side, self.line(side))
 
 
 @dataclass(frozen=True)
@@ -118,7 +122,8 @@ def _fit_line(side: Array, noise: float, faces: Array, labels: Array) -> tuple[L
         misses = np.nan_to_num(np.abs(faces - line(side)[:, None]), nan=np.inf)
         x = faces[np.arange(len(side)), misses.argmin(1)]
         hit = misses.min(1) < tolerance(line.slope, noise)
-        if hit.sum() < _FEWEST or np.ptp(np.sort(x[hit])[2:-2]) < tolerance(line.slope, noise):
+        sure = x[hit & visible]  # a line fits any two places, so an unseen speaker must not pass for one of them
+        if len(sure) < _FEWEST or np.ptp(np.sort(sure)[2:-2]) < tolerance(line.slope, noise):
             raise Unavailable("the direction of the sound does not tell any two places in the picture apart")
         line = Line.through(side[hit], x[hit])
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -14,6 +14,14 @@ from talkspot.localisation.tuning import TUNING
 
 EXCERPT = 10  # frames: the paper's 0.4 s of sound, on which maps are learnt and scored
 _BLOCK = 500  # frames located at once, to bound memory
+
+
+class Anchors(NamedTuple):
+    """Some places that a map has learnt, and the side of a sound from each."""
+
+    polarity: float | None  # ±1 where the side is a delay, and None where it is a level
+    side: Array  # (K,)
+    x: Array  # (K,) picture widths
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,10 @@ class SoundMap(ABC):
     @abstractmethod
     def place(self, features: Binaural, band: slice) -> tuple[Array, Array]:
         """For each row, from these bins alone: a position (T, d) in pixels, and its variance (T,) in picture widths."""
+
+    @abstractmethod
+    def anchors(self) -> Anchors | None:
+        """From which the bearing of any sound follows, also far beyond them."""
 
     def locate(self, features: Binaural) -> SoundPoints:
         """A point for each frame and sub-band that holds a sound. A frame's points depend on its own row only."""

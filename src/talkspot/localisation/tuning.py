@@ -41,6 +41,20 @@ class Tuning:
     line_knots: int = 7  # knots of the correction to the line
     line_curvature: float = 1.5  # cubic term beyond the fitted span, from tan(arcsin(side)) for a 75° lens
 
+    # Bearings. A slope is the delay in seconds for each unit of g(θ), which is about a radian.
+    max_bearing: float = 85.0  # degrees; x grows without bound towards 90
+    head_shadow: float = 6.0  # dB between the channels at which the microphones are taken to sit on a head
+    bearing_error: float = 0.06  # scale of the difference in g between a face and its sound
+    stray_sounds: float = 0.01  # share of the segments whose side is anywhere, as from an echo
+    unseen_in_view: float = 0.1  # density of unseen speakers within the camera's field, against beyond it
+    segment_coherence: float = 0.3  # GCC-PHAT peak, up to 1, that a segment needs to have a delay
+    early_trust: float = 0.3  # label_trust before there is a map, when one miming face may have all the labels
+    same_delay: float = 40e-6  # s within which two segments come from one place
+    usual_slope: tuple[float, float] = (4.5e-4, 1.6)  # its prior median, and the factor of one standard deviation
+    usual_turn: float = 0.04  # radians: the prior deviation between the microphones' axis and the camera's
+    unrelated_delays: tuple[float, float] = (10e-6, 1e-3)  # s: their scale in a centred mix, and in any other
+    unrelated_priors: tuple[float, float] = (0.4, 0.02)  # of those two
+
     # Calibration from known positions
     calibration_excerpts: tuple[int, int] = (20, 1200)  # the fewest and the most excerpts to learn from
     max_movement: float = 0.15  # widths that the source may move within an excerpt

@@ -44,6 +44,7 @@ class Feed:
         self._maker = PictureMaker(NAME, (width, height))
         self._track = SoundTrack(channels, sample_rate, SAMPLE_RATE)
         self._shown = -math.inf
+        self._channels_last = False
 
     def picture(self, image: Array, timestamp: float) -> Picture:
         """The next picture.
@@ -65,21 +66,27 @@ class Feed:
         """The blocks of sound that these samples complete.
 
         Args:
-            data: (channels, n), or (n,) for mono, as floats in -1..1 or signed integers.
+            data: (n, channels) or (channels, n), or (n,) for mono, as floats in -1..1 or signed integers. A square
+                block is laid out as the last one was, and at first as (channels, n).
             timestamp: That of the first sample. Without one, they follow the last samples given.
         """
         channels = self.recording.channels
         data = np.atleast_2d(data)
-        if data.shape[:-1] != (channels,) or data.dtype.kind not in "fi":
+        if data.ndim != 2 or channels not in data.shape or data.dtype.kind not in "fi":
             raise TalkspotError(
-                f"{NAME}: samples must be floats or integers of shape ({channels}, n), not {_form(data)}"
+                f"{NAME}: samples must be floats or integers of shape (n, {channels}) or ({channels}, n), "
+                f"not {_form(data)}"
             )
+        if data.shape != (channels, channels):
+            self._channels_last = data.shape[1] == channels
         if not data.size:
             return []
         if data.dtype.kind == "i":
             data = data / -np.iinfo(data.dtype).min
         time = None if timestamp is None else self._time(timestamp)
-        return list(self._track.add(frame_of(data.T, self.recording.sample_rate), time))
+        return list(
+            self._track.add(frame_of(data if self._channels_last else data.T, self.recording.sample_rate), time)
+        )
 
     def finish(self) -> list[Samples]:
         """The last, short block."""

@@ -16,6 +16,7 @@ from talkspot.media.recording import Recording
 from talkspot.result import CueUse, Person, Result
 from talkspot.result.merge import merged, trimmed
 from talkspot.result.model import PAUSE
+from talkspot.result.places import with_places_held
 from talkspot.vision.sightings import Portrait
 
 _IN_MEMORY = 1 << 25  # bytes of rows, beyond which they wait in a temporary file
@@ -82,7 +83,7 @@ class ResultBuilder:
         cues, offset = self.cues, round(statistics.median(self._offsets), 2) if self._offsets else None
         if offset is not None and cues["synchrony"].used:
             cues = cues | {"synchrony": CueUse(True, _offset_note(self._offsets, offset))}
-        return Result(
+        result = Result(
             source=source,
             frames=self.frames,
             people=tuple(sorted(named, key=lambda person: int(person.id[1:]))),
@@ -92,6 +93,7 @@ class ResultBuilder:
             sound_offset=offset,
             warnings=tuple(warnings),
         )
+        return replace(result, people=tuple(with_places_held(person, result) for person in result.people))
 
 
 def _entrance(person: Person) -> tuple[int, float]:

@@ -25,6 +25,8 @@ class NetworkOptions(TypedDict, total=False):
 class FeedOptions(NetworkOptions, total=False):
     people: int | None
     """How many there are, silent and unseen ones included."""
+    fov: float | None
+    """The camera's horizontal field of view in degrees. With it, everyone gets a bearing."""
     calibration: Path | str | None
     """A rig's map from sound to picture, made by `calibrate`."""
     without: Collection[str]

@@ -8,6 +8,7 @@ from typing import Any
 from talkspot.errors import TalkspotError
 from talkspot.inference.cues.catalogue import CUE_NAMES
 from talkspot.inference.settings import OFF_BY_DEFAULT, Settings
+from talkspot.lens import USUAL_FOV, check_fov
 from talkspot.localisation.calibration_file import load_calibration
 from talkspot.localisation.windows import WindowSettings
 from talkspot.media.probe import probe
@@ -27,6 +28,7 @@ class Options:
     start: float = 0.0
     end: float | None = None
     people: int | None = None
+    fov: float | None = None
     faces: Path | str | None = None
     video_id: str | None = None
     audio: Sequence[Path | str] = ()
@@ -57,6 +59,12 @@ class Options:
             raise TalkspotError(
                 f"the part to analyse must start at 0 or later and before its end, not at {self.start:g}"
             )
+        if self.fov is not None:
+            object.__setattr__(self, "fov", float(self.fov))
+            try:
+                check_fov(self.fov)
+            except ValueError as error:
+                raise TalkspotError(str(error)) from None
         if (self.model or self.language) and not self.transcribe:
             raise TalkspotError("--model and --language are the recogniser's, so they need --transcribe")
         if self.threads is not None and self.threads < 1:
@@ -73,7 +81,7 @@ class Options:
 
     def recording(self, video: Path | str, *, needs_picture: bool = False) -> Recording:
         audio = [Path(path) for path in self.audio]
-        needs_picture = needs_picture or bool(self.faces or self.calibration) or self.method != "temporal"
+        needs_picture = needs_picture or bool(self.faces or self.calibration or self.fov) or self.method != "temporal"
         return probe(
             Path(video),
             audio=audio,
@@ -106,7 +114,8 @@ class Options:
         windows = None
         if self.method != "temporal":
             windows = WindowSettings(self.window) if self.method == "windows" else WindowSettings.paper(self.window)
-        return Settings(OFF_BY_DEFAULT.difference(self.also).union(self.without), self.people, sound_map, windows)
+        off = OFF_BY_DEFAULT.difference(self.also).union(self.without)
+        return Settings(off, self.people, sound_map, windows, fov=self.fov or USUAL_FOV)
 
     def described(self) -> dict[str, Any]:
         """Those that change the answer and are not already part of the recording's description, as JSON holds them."""
@@ -121,4 +130,4 @@ class Options:
             "channels": list(self.channels),
             "calibration": self.calibration and Path(self.calibration).name,
             "faces": self.faces and Path(self.faces).name,
-        } | ({"video_id": self.video_id} if self.video_id else {})
+        } | {name: value for name, value in (("video_id", self.video_id), ("fov", self.fov)) if value}

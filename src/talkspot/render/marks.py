@@ -17,6 +17,7 @@ from talkspot.render.drawing import Sprite, cut_out, even, fill, outline, to_pan
 from talkspot.render.lettering import font_for, plain_font
 from talkspot.result import Person, Result
 from talkspot.result.colours import colour, ink
+from talkspot.result.places import side_of
 from talkspot.speaking import THRESHOLD
 
 _PAGE_FRAMES = frames_in(60)  # the strip shows at most this much at a time
@@ -56,6 +57,7 @@ class Marker(Fitter):
         self._part = part
         self._unit = max(0.5, min(self.size) / 720)  # lengths below are in pixels of a 720p picture
         self._names = [_lettering(person, warn) for person in result.people]
+        self._sides = [side_of(person, result.source.width) for person in result.people]
         self._page_frames = math.ceil(len(part) / math.ceil(len(part) / _PAGE_FRAMES))
         self._lane_left = even(min(130 * self._unit, self.size[0] / 4))
         self._lane_width = self.size[0] - self._lane_left - self._length(12)
@@ -74,12 +76,12 @@ class Marker(Fitter):
         fill(out, playhead, height - strip.height, playhead + self._length(2), height, "white")
 
         present = [
-            (bool(person.speaking[row] >= THRESHOLD), index, person.box[row])
+            (bool(person.speaking[row] >= THRESHOLD), index, person.box[row], int(self._sides[index][row]))
             for index, person in enumerate(self._result.people)
             if 0 <= (row := round(frame) - person.first_frame) < len(person.speaking)
         ]
         gap, floor = self._length(6), height - strip.height
-        for speaks, index, box in sorted(present, key=lambda entry: entry[0]):  # speakers are drawn on top
+        for speaks, index, box, side in sorted(present, key=lambda entry: entry[0]):  # speakers are drawn on top
             if not np.isnan(box[0]):
                 left, top, right, bottom = map(even, to_pane(box, self._crop, (0, 0, *self.size)).tolist())
                 thickness, tag = self._length(6 if speaks else 2), self._tag(index, speaks, "")
@@ -87,9 +89,9 @@ class Marker(Fitter):
                 above = top - thickness - gap - tag.height
                 tag.draw(out, even((left + right - tag.width) / 2), above if above >= 0 else bottom + thickness + gap)
             elif speaks:
-                tag = self._tag(index, True, " (not seen)")
+                tag = self._tag(index, True, " (not seen)", side)
                 floor -= gap + tag.height
-                tag.draw(out, gap, floor)
+                tag.draw(out, self.size[0] - gap - tag.width if side > 0 else gap, floor)
 
     def _name(self, index: int, size: float, widest: float) -> tuple[str, FreeTypeFont]:
         name, font = self._names[index]
@@ -97,16 +99,22 @@ class Marker(Fitter):
         shortened = (name[:length] + "..." for length in range(len(name) - 1, 0, -1))
         return next((text for text in (name, *shortened) if font.getlength(text) <= widest), name[:1]), font
 
-    def _make_tag(self, index: int, speaks: bool, note: str) -> Sprite:
+    def _make_tag(self, index: int, speaks: bool, note: str, side: int = 0) -> Sprite:
+        """With a `side` of −1 or 1, it has a point to the left or the right."""
         name, font = self._name(index, 20, 300 * self._unit)
         note_font = plain_font().font_variant(size=font.size)  # the name's font may have no Latin letters
         pad, name_width = self._length(10), font.getlength(name)
-        size = even(name_width + note_font.getlength(note)) + 2 * pad, self._length(30)
-        image = Image.new("RGBA", size)
-        pen = ImageDraw.Draw(image)
-        pen.rounded_rectangle((0, 0, size[0] - 1, size[1] - 1), self._length(6), colour(index) if speaks else _SHADE)
+        width, height = even(name_width + note_font.getlength(note)) + 2 * pad, self._length(30)
+        point, radius = abs(side) * self._length(20), self._length(6)
+        image, start = Image.new("RGBA", (width + point, height)), point if side < 0 else 0
+        pen, ground = ImageDraw.Draw(image), colour(index) if speaks else _SHADE
+        pen.rounded_rectangle((start, 0, start + width - 1, height - 1), radius, ground)
+        if side:
+            base = start if side < 0 else width - 1
+            inner, tip = base - side * radius, (base + side * point, (height - 1) / 2)
+            pen.polygon([(inner, 0), (base, 0), tip, (base, height - 1), (inner, height - 1)], ground)
         for left, text, face in ((pad, name, font), (pad + name_width, note, note_font)):
-            place = left, 0.73 * size[1]
+            place = start + left, 0.73 * height
             pen.text(place, text, ink(index) if speaks else "white", face, "ls", stroke_width=0.3 * self._unit)
         return Sprite(image)
 

@@ -20,6 +20,7 @@ from talkspot.result.blocks import BLOCK, Blocks, blocks_of
 from talkspot.result.colours import colour, ink
 from talkspot.result.model import FACE_CUES
 from talkspot.result.paths import relative_path
+from talkspot.result.places import side_of
 from talkspot.result.source import fingerprint
 from talkspot.transcript import attributed
 
@@ -61,7 +62,10 @@ def people_data(result: Result) -> dict[str, Any]:
         seen_silent[person.first_frame : person.frames.stop] |= person.seen & (not person.talk_time)
     cues = dict.fromkeys(cue for person in result.people for cue in person.evidence)
     return {
-        "people": [_person(person) | {"colour": colour(n), "ink": ink(n)} for n, person in enumerate(result.people)],
+        "people": [
+            _person(person) | _sides(person, result.source.width) | {"colour": colour(n), "ink": ink(n)}
+            for n, person in enumerate(result.people)
+        ],
         "overlaps": runs(voices > 1).tolist(),
         "seenSilent": runs(seen_silent).tolist(),
         "cues": [{"key": cue, "needs_face": cue in FACE_CUES, **cue_text(cue)._asdict()} for cue in cues],
@@ -80,6 +84,12 @@ def _person(person: Person) -> dict[str, Any]:
         "unseenSpeech": (person.first_frame + runs(person.speaks & ~person.seen)).tolist(),
         "seen": (person.first_frame + runs(person.seen)).tolist(),
     }
+
+
+def _sides(person: Person, width: int) -> dict[str, Any]:
+    """The spans in which the person is beyond each edge of the picture."""
+    side = side_of(person, width)
+    return {name: (person.first_frame + runs(side == sign)).tolist() for name, sign in (("left", -1), ("right", 1))}
 
 
 def packed_rows(result: Result, frames: range, blocks: Blocks) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from talkspot.clock import FRAME_RATE, frames_in
 from talkspot.errors import TalkspotError
 from talkspot.result.merge import merged, trimmed
 from talkspot.result.model import FACE_CUES, PAUSE, Person, Result
+from talkspot.result.places import placed_by_sound, with_places_held
 from talkspot.result.text import check_distinct, clean_text
 from talkspot.speaking import THRESHOLD, speaks
 
@@ -45,7 +46,7 @@ def rename(result: Result, names: Mapping[str, str], *, insist: bool = False) ->
     for person in result.people:
         groups.setdefault(_final_name(person, wanted, result), []).append(person)
     _check_names(list(groups), "spell them alike to merge the two, or make them differ more")
-    return result.corrected_to(_merged(group, name, insist) for name, group in groups.items())
+    return result.corrected_to(_merged(result, group, name, insist) for name, group in groups.items())
 
 
 def _check_names(names: Sequence[str], advice: str) -> None:
@@ -65,7 +66,7 @@ def _final_name(person: Person, wanted: dict[Person, str], result: Result) -> st
     raise TalkspotError(f"ids such as {person.id} cannot be swapped; give the people names")
 
 
-def _merged(group: Sequence[Person], name: str, insist: bool) -> Person:
+def _merged(result: Result, group: Sequence[Person], name: str, insist: bool) -> Person:
     """One person who is seen and heard whenever any of the group is."""
     if len(group) == 1:
         return group[0] if group[0].name == name else replace(group[0], name=name)
@@ -75,13 +76,14 @@ def _merged(group: Sequence[Person], name: str, insist: bool) -> Person:
         if not insist and len(together := np.flatnonzero(a.seen & b.seen)):
             raise SeenTogether(a, b, name, frames[together[0]] / FRAME_RATE)
     best_known = max(parts, key=lambda part: (part.portrait is not None, part.seen.sum()))
-    return replace(
+    whole = replace(
         merged(parts),
         id=name if any(person.id == name for person in group) else group[0].id,
         name=name,
         speaking=joined_speech(np.array([part.speaking for part in parts])),
         portrait=best_known.portrait,
     )
+    return with_places_held(whole, result)
 
 
 def joined_speech(speaking: Array) -> Array:
@@ -112,7 +114,8 @@ def _is_id(text: str) -> bool:
 
 def replaced(result: Result, *changed: Person) -> Result:
     """The result with these people in place of those with their ids. Whoever is neither seen nor heard is dropped."""
-    people = {person.id: person for person in result.people} | {person.id: trimmed(person) for person in changed}
+    new = {person.id: trimmed(with_places_held(person, result)) for person in changed}
+    people = {person.id: person for person in result.people} | new
     return result.corrected_to(filter(None, people.values()))
 
 
@@ -135,20 +138,23 @@ def move_face(result: Result, source: str, target: str | None, at: float, *, new
     if not np.any(moved := giver.seen & in_shot):
         raise TalkspotError(f"{result.source.path.name}: {giver.name} is not seen in the shot at {at:g} s")
     if target is None:
-        return replaced(result, _with_face(giver, Person.absent("", "").over(result.frames), in_shot))
+        return replaced(result, _with_face(result, giver, Person.absent("", "").over(result.frames), in_shot))
     taker = (newcomer(result, target) if new else result.person(target)).over(result.frames)
     if giver.id == taker.id:
         raise TalkspotError(f"{source!r} and {target!r} are the same person")
     if np.any(moved & taker.seen):
         moved |= taker.seen & in_shot
-    return replaced(result, _with_face(giver, taker, moved), _with_face(taker, giver, moved))
+    return replaced(result, _with_face(result, giver, taker, moved), _with_face(result, taker, giver, moved))
 
 
-def _with_face(person: Person, other: Person, where: Array) -> Person:
+def _with_face(result: Result, person: Person, other: Person, where: Array) -> Person:
     """The person with the other's face, and all that was measured on it, in these frames."""
     face = {name: person.columns[name].copy() for name in ("box", "mouth", "visible", "moving")}
     for name, column in face.items():
         column[where] = other.columns[name][where]
+    own, others = (placed_by_sound(whose.seen, whose.mouth, result.source.height) for whose in (person, other))
+    face["mouth"][where & others] = np.nan  # a place that the sound gave stays with the speech
+    face["mouth"][own & ~other.seen] = person.mouth[own & ~other.seen]
     cues = [cue for cue in person.evidence | other.evidence if cue in FACE_CUES]
     evidence = {cue: np.where(where, other.evidence.get(cue, 0), person.evidence.get(cue, 0)) for cue in cues}
     # It is not known in which shot a portrait was taken, so it moves only with the last of a person's faces.

@@ -14,6 +14,7 @@ import numpy as np
 
 from talkspot.arrays import Array
 from talkspot.clock import FRAME_RATE
+from talkspot.lens import written_bearing
 from talkspot.result.blocks import BLOCK, Blocks, blocks_of
 from talkspot.result.model import CUE_PREFIX, Person, Result
 from talkspot.result.text import csv_text
@@ -21,21 +22,25 @@ from talkspot.speaking import THRESHOLD, speaks
 from talkspot.text_files import read_text
 
 COLUMNS = ("time", "person", "x1", "y1", "x2", "y2", "mouth_x", "mouth_y", "speaking", "visible", "moving")
+BEARING = "bearing"  # the next column, where the field of view is known. It follows from mouth_x, so it is not read
 
 _NAME = b"\0"  # stands for the name
 _FORMAT = b"%.2f," + _NAME + b",%.1f,%.1f,%.1f,%.1f,%.1f,%.1f,%.12g,%.6g,%.6g"
 _JUST_SILENT = THRESHOLD - 1e-12  # so that rounding never starts a turn
-_AS_WRITTEN = re.compile(rf"{','.join(COLUMNS)}(,{CUE_PREFIX}\w+)*\n(\d+\.\d\d,|$)".encode())
+_AS_WRITTEN = re.compile(rf"{','.join(COLUMNS)}(,{BEARING})?(,{CUE_PREFIX}\w+)*\n(\d+\.\d\d,|$)".encode())
 _TITLE_LINES = 20  # how far down the header is looked for
 _BLOCK_CHARACTERS = 1 << 21
+
+_Lens = tuple[int, float] | None  # the picture's width and the field of view
 
 
 def write_frames(result: Result, path: Path, blocks: Blocks) -> None:
     cues = list(dict.fromkeys(cue for person in result.people for cue in person.evidence))
+    lens = (result.source.width, result.fov) if result.fov else None
     with path.open("wb") as file:
-        file.write(_line([*COLUMNS, *(CUE_PREFIX + cue for cue in cues)]) + b"\n")
+        file.write(_line([*COLUMNS, *[BEARING] * bool(lens), *(CUE_PREFIX + cue for cue in cues)]) + b"\n")
         for block in blocks_of(result.frames):
-            parts = [_part(p, block, cues, blocks) for p in result.people if block in blocks_of(p.frames)]
+            parts = [_part(p, block, lens, cues, blocks) for p in result.people if block in blocks_of(p.frames)]
             file.write(blocks.joined(_interleaved, block, parts))
 
 
@@ -62,16 +67,16 @@ def _line(cells: Sequence[str]) -> bytes:
     return text.getvalue().removesuffix("\r\n").encode()
 
 
-def _part(person: Person, block: int, cues: list[str], blocks: Blocks) -> _Part:
+def _part(person: Person, block: int, lens: _Lens, cues: list[str], blocks: Blocks) -> _Part:
     rows = slice(max(0, block * BLOCK - person.first_frame), (block + 1) * BLOCK - person.first_frame)
     own, end = [cue if cue in person.evidence else None for cue in cues], b"\n"
     while own and (own[-1] is None or not person.evidence[own[-1]][rows].any()):
         end = (b"," if own.pop() is None else b",0.00") + end
-    text = blocks.made(_numbers, person, block, *own)
+    text = blocks.made(_numbers, person, block, lens, *own)
     return _Part(max(0, person.first_frame - block * BLOCK), text, _line([csv_text(person.name)]), end)
 
 
-def _numbers(rows: Person, *cues: str | None) -> bytes:
+def _numbers(rows: Person, lens: _Lens, *cues: str | None) -> bytes:
     speaking = rows.speaking.astype(float)
     values = np.column_stack(
         [
@@ -81,10 +86,13 @@ def _numbers(rows: Person, *cues: str | None) -> bytes:
             np.where(speaks(speaking), speaking, np.minimum(speaking, _JUST_SILENT)),
             rows.visible,
             rows.moving,
+            *([written_bearing(rows.mouth[:, 0], *lens)] if lens else []),
             *(np.full(len(speaking), np.nan) if cue is None else rows.evidence[cue] for cue in cues),
         ]
     )
-    text = (_FORMAT + b",%.2f" * len(cues) + b"\n") * len(values) % tuple(values.ravel().tolist())
+    text = (
+        (_FORMAT + b",%.1f" * bool(lens) + b",%.2f" * len(cues) + b"\n") * len(values) % tuple(values.ravel().tolist())
+    )
     return text.replace(b"nan", b"")
 
 
@@ -125,8 +133,8 @@ def read_frames(path: Path, people: Sequence[Person], lengths: Sequence[int]) ->
     index = {_with_nan(csv_text(person.name)): n for n, person in enumerate(people)}
     with _as_written(path) as file:
         header = next(csv.reader([file.readline()]))
-        cues = [name.removeprefix(CUE_PREFIX) for name in header[len(COLUMNS) :]]
-        used = list(range(len(header)))
+        used = [column for column, name in enumerate(header) if name != BEARING]
+        cues = [header[column].removeprefix(CUE_PREFIX) for column in used[len(COLUMNS) :]]
         tables = [np.full((length, len(used)), np.nan, np.float32) for length in lengths]
         speaking = [np.full(length, np.nan) for length in lengths]  # in float32, frames near 1 could not be ranked
         count = 0

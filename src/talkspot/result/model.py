@@ -13,6 +13,7 @@ import numpy as np
 from talkspot.arrays import Array, runs
 from talkspot.clock import FRAME_RATE
 from talkspot.errors import TalkspotError
+from talkspot.lens import written_bearing
 from talkspot.media.recording import Recording
 from talkspot.result.turns import Interruption, Turn, interruptions
 from talkspot.result.words import Transcription, Word
@@ -32,7 +33,7 @@ class Person:
     name: str  # the id, until the user renames them
     first_frame: int
     box: Array  # (T_n, 4) x1, y1, x2, y2; NaN while the face is unseen
-    mouth: Array  # (T_n, 2) NaN where there is no estimate
+    mouth: Array  # (T_n, 2) NaN where there is no estimate; it may lie beyond the picture
     speaking: Array  # (T_n,) probabilities
     visible: Array  # (T_n,)
     moving: Array  # (T_n,)
@@ -236,6 +237,17 @@ class Result:
     def mouths(self) -> Array:
         """(N, T, 2) x, y; NaN where there is no estimate."""
         return self._dense("mouth", np.nan, 2)
+
+    @property
+    def fov(self) -> float | None:
+        """The camera's horizontal field of view in degrees, if it was given."""
+        return self.settings.get("fov")
+
+    @cached_property
+    def bearing(self) -> Array:
+        """(N, T) degrees right of the camera's axis; NaN where nothing is known, and throughout without `fov`."""
+        x = self.mouths[..., 0]
+        return written_bearing(x, self.source.width, self.fov) if self.fov else np.full(x.shape, np.nan)
 
     def _dense(self, column: str, absent: float, *width: int) -> Array:
         rows = [person.spread(getattr(person, column), self.frames, absent) for person in self.people]

@@ -14,6 +14,7 @@ from talkspot.clock import FRAME_RATE, frames_in
 from talkspot.errors import TalkspotError
 from talkspot.result.corrections import joined_speech, newcomer, replaced
 from talkspot.result.model import CORRECTION, Person, Result
+from talkspot.result.places import placed_by_sound
 from talkspot.result.text import clean_text
 from talkspot.result.words import Transcription
 
@@ -22,6 +23,8 @@ def reassign(
     result: Result, source: str, target: str, start: float = 0.0, end: float = math.inf, *, new: bool = False
 ) -> Result:
     """Move what `source` says between `start` and `end` (seconds) to `target`. Faces stay where they are.
+
+    Where neither is seen, the place that the speech came from moves with it.
 
     Args:
         result: What to correct; it is left as it is.
@@ -37,6 +40,8 @@ def reassign(
     giver, taker = giver.over(result.frames), taker.over(result.frames)
     moved = _speech_between(result, giver, start, end)
     joined = joined_speech(np.array([taker.speaking, giver.speaking * moved]))
+    placed = moved & placed_by_sound(giver.seen, giver.mouth, result.source.height) & ~taker.seen & ~taker.speaks
+    taker = replace(taker, mouth=np.where(placed[:, None], giver.mouth, taker.mouth))
     return replaced(result, _with_speaking(giver, giver.speaking * ~moved), _with_speaking(taker, joined))
 
 

@@ -17,6 +17,7 @@ import numpy as np
 from talkspot import __version__
 from talkspot.clock import FRAME_RATE, frames_in
 from talkspot.errors import TalkspotError
+from talkspot.lens import check_fov
 from talkspot.result.blocks import Blocks
 from talkspot.result.frames_csv import read_frames, write_frames
 from talkspot.result.model import CueUse, Person, Result
@@ -166,6 +167,8 @@ def read_outline(folder: Path) -> tuple[Result, list[int]]:
             words=tuple(map(word_from_json, data.get("words", ()))),
             transcription=typed(data.get("transcription"), Transcription | None),
         )
+        if outline.fov is not None:
+            check_fov(outline.fov)
         check_distinct([person.name for person in outline.people])
         return outline, [len(span) for span in spans]
 

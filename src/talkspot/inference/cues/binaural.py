@@ -3,12 +3,11 @@
 import numpy as np
 
 from talkspot.arrays import Array
-from talkspot.audio.binaural import Pooled
 from talkspot.inference.belief import Belief
 from talkspot.inference.cues.cue import NoEvidence, Scene, SegmentEvidence, Stage
 from talkspot.inference.cues.points import PointCue
 from talkspot.inference.tuning import TUNING
-from talkspot.localisation.axis import delays
+from talkspot.localisation.rig import pooled_spans
 
 
 class BinauralCue(PointCue):
@@ -34,16 +33,12 @@ class BinauralCue(PointCue):
 
     @classmethod
     def segment_evidence(cls, scene: Scene) -> SegmentEvidence:
-        """Before anything is learned: how plainly a segment is heard on one side while a face is on the other.
-
-        One wiring decides all segments together, so the evidence against a track is bounded.
-        """
-        features, segments, screen = scene.observations.binaural, scene.observations.segments, scene.screen
-        if features is None or not len(segments) or not scene.settings.left_is_left:
+        """Live: how plainly a segment's direction disagrees with a face, by what has been learned of the rig so far."""
+        features, segments, rig = scene.observations.binaural, scene.observations.segments, scene.settings.rig
+        if features is None or not len(segments) or rig is None:
             return SegmentEvidence()
-        pooled = Pooled.concatenate([features[start:stop].pooled(stop - start) for start, stop in segments.spans])
-        with np.errstate(invalid="ignore"):  # a segment without one clear bin has no delay
-            heard = np.tanh(delays(pooled, 1.0)[0] / TUNING.clear_delay)
-        seen = screen.by_person(np.tanh((screen.faces.mouth[:, 0] / screen.size[0] - 0.5) / TUNING.clear_side), 0)
-        wrong_side = (-heard[:, None] * segments.sum(seen[:, :-1])).clip(0) / segments.lengths.sum()
-        return SegmentEvidence(match=-scene.settings.left_is_left * wrong_side)
+        x = scene.face_x()[:, :-1]
+        fit = np.log(rig.likelihoods(pooled_spans(features, segments.spans), x))  # (I, K + 1)
+        against = np.nan_to_num(fit.max(1, keepdims=True) - fit[:, :-1]) * np.isfinite(x)
+        agrees = np.nan_to_num(fit[:, :-1] - fit[:, -1:]).clip(0, TUNING.right_direction)
+        return SegmentEvidence(match=agrees - np.interp(against, TUNING.disagreement, (0, TUNING.wrong_direction)))

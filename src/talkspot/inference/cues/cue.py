@@ -38,6 +38,14 @@ class Scene:
         """The faces, moved in time to where their sound is."""
         return self.screen.delayed(self.synchrony.delay)
 
+    def face_x(self) -> Array:
+        """(I, N) each mouth's mean x during each segment, in picture widths; NaN where the face does not show."""
+        screen, segments = self.screen, self.observations.segments
+        with np.errstate(invalid="ignore"):
+            return segments.sum(screen.by_person(screen.faces.mouth[:, 0] / screen.size[0], 0)) / segments.sum(
+                screen.seen
+            )
+
 
 @dataclass(frozen=True)
 class SegmentEvidence:

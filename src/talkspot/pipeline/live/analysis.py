@@ -22,7 +22,7 @@ from talkspot.media.recording import Recording
 from talkspot.media.samples import Samples
 from talkspot.pipeline.builder import ResultBuilder
 from talkspot.pipeline.keywords import FeedOptions, LiveOptions
-from talkspot.pipeline.live.lines import Line, event
+from talkspot.pipeline.live.lines import Line, Wanted, event
 from talkspot.pipeline.live.pace import Load, Pace
 from talkspot.pipeline.live.signals import uninterrupted
 from talkspot.pipeline.live.windows import Windows
@@ -42,6 +42,11 @@ MOST_WARNINGS = 100  # the latest are kept
 SKIPPING_STEP = 1.0  # seconds between the pictures that are still tracked while frames are skipped
 
 
+def position_of(item: Picture | Samples) -> float:
+    """The time in the source up to which it reaches."""
+    return item.time if isinstance(item, Picture) else item.stop / SAMPLE_RATE
+
+
 class Setup:
     """All that can be checked and loaded before a source is opened."""
 
@@ -49,6 +54,7 @@ class Setup:
         self,
         output: Path | str | None,
         lag: float,
+        turns: bool,
         force: bool,
         progress: Progress,
         warn: Warn,
@@ -56,11 +62,11 @@ class Setup:
     ) -> None:
         known = LiveOptions.__annotations__
         for name in options.keys() - known.keys():
-            raise TalkspotError(f"a live run has no option {name!r}; there are lag, {', '.join(known)}")
+            raise TalkspotError(f"a live run has no option {name!r}; there are lag, turns, {', '.join(known)}")
         if not 0 <= lag <= LONGEST_LAG:
             raise TalkspotError(f"the lag must be from 0 to {LONGEST_LAG:g} seconds, not {lag:g}")
         self.options, self.output, self.lag, self._warn = Options(**options), output, frames_in(lag), warn
-        self.force = force
+        self.turns, self.force = turns, force
         self.networks = self.options.networks(progress)
         self.builder = None if output is None else ResultBuilder()
         self.warnings = deque[str](maxlen=MOST_WARNINGS)
@@ -93,6 +99,7 @@ class Analysis:
         self._windows = Windows(
             lambda chunk: chunk.observe(recording, setup.networks, setup.options.channels),
             setup.options.settings(recording),
+            Wanted((recording.width, recording.height), setup.options.fov, setup.turns),
             setup.builder,
         )
         self._load = Load.FULL
@@ -101,8 +108,7 @@ class Analysis:
 
     def feed(self, item: Picture | Samples, waited: float) -> Iterator[list[Line]]:
         """`waited` is how many seconds were spent waiting for the item. Each list is worth sending at once."""
-        position = item.time if isinstance(item, Picture) else item.stop / SAMPLE_RATE
-        if self._pace and (load := self._pace.arrived(position, time.monotonic(), waited)) != self._load:
+        if self._pace and (load := self._pace.arrived(position_of(item), time.monotonic(), waited)) != self._load:
             yield self._shed(load)
         self._extract(item)
         extractor, windows = self._extractor, self._windows
@@ -128,7 +134,8 @@ class Analysis:
             return self._shed(Load.HURRIED)
         if extractor.ready > extractor.first_frame:
             windows.add(extractor.take(extractor.ready))
-        return windows.decide(extractor.first_frame) + windows.review(last=True)
+        lines = windows.decide(extractor.first_frame)
+        return lines + windows.lines.end_turns(windows.decided) + windows.review(last=True)
 
     def save(self) -> None:
         """Write what has been decided so far, if a folder was asked for."""

@@ -21,6 +21,7 @@ def stream(
     output: Path | str | None = None,
     *,
     lag: float = LAG,
+    turns: bool = False,
     microphone: str | None = None,
     force: bool = False,
     progress: Progress = silent,
@@ -34,17 +35,18 @@ def stream(
         output: A result folder to write when the source ends, or when this generator is closed or interrupted.
         microphone: The one that goes with a camera; by default the system's own.
         lag: The seconds that each decision looks ahead, from 0 to 10.
+        turns: Also give the events `turn_start` and `turn_end`.
         force: Write to `output` even if it holds another result, and keep no copy of that.
         progress: Called with the stage's name, how much of it is done, and its total, while networks are fetched.
         warn: Called with each warning.
         **options: Those of `analyze` that suit a live run. `LiveOptions` explains each.
     """
     realtime = bool(live_sources(source, microphone))
-    setup = Setup(output, lag, force, progress, warn, options)
+    setup = Setup(output, lag, turns, force, progress, warn, options)
     with single_threaded_libraries():
         if realtime:
             setup.warm_up()
-        track, mapped = setup.options.audio_track, bool(setup.options.calibration)
+        track, mapped = setup.options.audio_track, bool(setup.options.calibration or setup.options.fov)
         with open_live(source, microphone=microphone, audio_track=track, needs_picture=mapped, warn=setup.warn) as live:
             analysis = Analysis(setup, live.recording, realtime)
             try:

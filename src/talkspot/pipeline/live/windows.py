@@ -13,7 +13,7 @@ from talkspot.features.observations import Observations
 from talkspot.inference.fixed_lag import FixedLag
 from talkspot.inference.settings import Settings
 from talkspot.pipeline.builder import ResultBuilder
-from talkspot.pipeline.live.lines import Line, LineWriter
+from talkspot.pipeline.live.lines import Line, LineWriter, Wanted
 from talkspot.result.model import PAUSE
 
 CONTEXT = frames_in(4)  # what a short window holds before its due frames
@@ -22,12 +22,16 @@ LONG_WINDOW = frames_in(30)
 
 class Windows:
     def __init__(
-        self, observe: Callable[[Chunk], Observations], settings: Settings, builder: ResultBuilder | None
+        self,
+        observe: Callable[[Chunk], Observations],
+        settings: Settings,
+        wanted: Wanted,
+        builder: ResultBuilder | None,
     ) -> None:
         self.decided = self.reviewed = 0  # the frames up to which each has been done
         self._observe, self._builder = observe, builder
         self._inference, self._recent = FixedLag(settings), deque[Chunk]()
-        self.lines = LineWriter(self._inference.registry.resolve)
+        self.lines = LineWriter(self._inference.registry.resolve, wanted)
 
     def add(self, chunk: Chunk) -> None:
         self._recent.append(chunk)
@@ -42,7 +46,7 @@ class Windows:
         if result.keys:
             result = replace(result, speaking=np.apply_along_axis(bridged, 0, result.speaking, PAUSE))
         result = result.part(due)
-        lines = list(self.lines.rows(result, self.decided))
+        lines = list(self.lines.rows(result, self.decided, window.sightings.cuts.tolist()))
         if self._builder:
             self._builder.add_frames(result, self.decided, window.sightings.cuts)
         self.decided = until
@@ -64,6 +68,6 @@ class Windows:
 
     def skip(self, until: int) -> list[Line]:
         """Leave every frame before this one undecided."""
-        lines = self.review(before_gap=True)
+        lines = self.lines.end_turns(self.decided) + self.review(before_gap=True)
         self.decided = self.reviewed = until
         return lines

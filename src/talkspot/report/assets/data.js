@@ -86,6 +86,11 @@ class Person {
     return Boolean(spanAt(this.seen, frame));
   }
 
+  // "left" or "right" while the person is beyond that edge of the picture.
+  side(frame) {
+    return ["left", "right"].find((side) => spanAt(this[side], frame));
+  }
+
   box(frame) {
     const rows = this.isSeen(frame) && this.rows(frame);
     return rows ? [0, 1, 2, 3].map((corner) => rows.value(corner, frame)) : null;

@@ -29,7 +29,9 @@ function verdict(talking, frame) {
   if (!talking.length) return ["Nobody speaks"];
   if (talking.length > 2) return [`${talking.length} people speak at once`];
   const [first, second] = talking.map(nameOf);
-  return second ? [first, " and ", second, " speak"] : [first, talking[0].isSeen(frame) || !hasPicture ? " speaks" : " speaks, unseen"];
+  if (second) return [first, " and ", second, " speak"];
+  const side = talking[0].side(frame);
+  return [first, talking[0].isSeen(frame) || !hasPicture ? " speaks" : " speaks, unseen", side ? `, to the ${side}` : ""];
 }
 
 function sentence(person, frame, cues, talking) {

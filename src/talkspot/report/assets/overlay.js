@@ -1,4 +1,4 @@
-// Boxes and names over the video, and a tag for each speaker who is not in the picture.
+// Boxes and names over the video, and a tag for each speaker who is not in the picture, which points to their side.
 
 let marks;
 
@@ -17,6 +17,7 @@ function drawOverlay(frame) {
     const corners = person.box(frame);
     box.hidden = !corners;
     voice.hidden = person.isSeen(frame) || !person.speaks(frame);
+    voice.dataset.side = person.side(frame) ?? "";
     if (!corners) continue;
     const [left, top, right, bottom] = corners.map((value, i) => (100 * value) / (i % 2 ? result.height : result.width));
     box.style.inset = `${top}% ${100 - right}% ${100 - bottom}% ${left}%`;
