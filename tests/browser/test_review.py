@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from support import words
 from support.browsing import CHROMIUM, centre, drag, press
-from support.builders import assert_same
+from support.builders import assert_same, beside, person, result
 from support.resaving import Source, write
 from talkspot import load, rename, save
 from talkspot.media.probe import probe
@@ -46,6 +46,18 @@ def saved(page, folder):
 
 def turns(talk):
     return [(turn.person, turn.start, turn.end) for turn in talk.turns]
+
+
+def test_the_side_of_an_unseen_speaker_follows_an_undo(review, video, tmp_path):
+    voices = beside(person("P1", [(1, 2)], box=None), -200, 96), beside(person("P2", [(3, 4)], box=None), 900, 96)
+    talk = result(*voices, source=probe(video), settings={"fov": 90})
+    save(talk, tmp_path / "result")
+    page = review(rename(load(tmp_path / "result"), {"P2": "P1"}))
+    press(page, "n", "n")
+    expect(page.locator("#verdict")).to_have_text("P1 speaks, unseen, to the right")
+    press(page, "Control+z")
+    expect(page.locator("#verdict")).to_have_text("P2 speaks, unseen, to the right")
+    assert saved(page, tmp_path).bearing[:, 80].tolist()[1] > 80
 
 
 @pytest.mark.parametrize("width", [1280, 360])

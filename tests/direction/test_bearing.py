@@ -75,6 +75,16 @@ def test_analyze_gives_everyone_a_bearing(tmp_path):
     assert all(float(row["mouth_x"]) < 0 and not row["x1"] for row in rows if row["person"] == "P3")
 
 
+def test_after_a_cut_the_sound_places_nobody(tmp_path):
+    take, sound = scene(miming=False)
+    take.camera = lambda frame: take.seats if frame < 110 else []
+    take.backdrop = lambda frame: take.wall() if frame < 110 else 255 - take.wall()
+    result = talkspot.analyze(take.save(tmp_path / "take.mp4", sound), fov=70)
+    unseen = (result.speaking >= 0.5) & np.isnan(result.boxes[..., 0])
+    assert result.cuts and unseen.sum() > 50
+    assert np.isnan(result.bearing[unseen]).all()
+
+
 def test_the_manuals_robot_turns_to_each_speaker(monkeypatch, capsys):
     take, sound = scene(miming=True)
     sound = resample_poly(sound + np.random.default_rng(0).normal(0, 3e-4, sound.shape), 3, 1, axis=1)

@@ -21,6 +21,7 @@ from talkspot.inference.registry import SpeakerRegistry
 from talkspot.inference.settings import Settings
 from talkspot.localisation import SoundMap, self_calibrate
 from talkspot.localisation.rig import Rig
+from talkspot.localisation.self_calibration import CameraMoves
 from talkspot.localisation.windows import WindowSettings, localise
 from talkspot.speaking import speaks
 
@@ -96,16 +97,16 @@ def fit(observations: Observations, registry: SpeakerRegistry, settings: Setting
 
     model.fit(placing := join(Stage.POSITION), settings.sweeps)
     model.fit(cues := join(Stage.SPEECH), settings.sweeps)
-    unmapped = {}
+    unmapped, camera_moves = {}, False
     if "binaural" not in settings.off:
         try:
             scene = replace(scene, sound_map=_sound_map(scene, registry.sound_map))
         except Unavailable as reason:
-            unmapped = {"binaural": (False, str(reason))}
+            unmapped, camera_moves = {"binaural": (False, str(reason))}, isinstance(reason, CameraMoves)
     if refining := join(Stage.TURNS):
         model.fit(cues := placing + cues + refining, settings.sweeps)
 
-    belief, rig = model.belief, find_rig(scene, registry.rig)
+    belief, rig = model.belief, None if camera_moves else find_rig(scene, registry.rig)
     result = ChunkResult(
         keys=list(range(people)),
         box=screen.by_person(faces.box),

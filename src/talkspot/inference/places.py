@@ -16,6 +16,8 @@ def find_rig(scene: Scene, earlier: Rig | None) -> Rig | None:
         return None
     if scene.sound_map and (anchors := scene.sound_map.anchors()):
         return Rig.through(anchors, settings.fov)
+    if len(scene.screen.cuts) and not scene.sound_map:  # the microphones do not follow a cut
+        return None
     if not settings.may_calibrate or not len(segments):
         return earlier
     x = scene.face_x()
@@ -30,7 +32,7 @@ def with_unseen(mouth: Array, speaking: Array, scene: Scene, rig: Rig | None) ->
     The position chain follows a hidden face within the picture. Beyond its edge the chain's points are too coarse.
     """
     features, segments, screen = scene.observations.binaural, scene.observations.segments, scene.screen
-    if rig is None or features is None or (len(screen.cuts) and not scene.sound_map):
+    if rig is None or features is None:
         return mouth
     width, height = screen.size
     away = ~screen.seen & ~(np.abs(mouth[..., 0] / width - 0.5) <= 0.5)

@@ -16,6 +16,10 @@ _FEWEST, _MOST = TUNING.self_excerpts
 _TOO_FEW = "too few stretches in which one visible person clearly speaks"
 
 
+class CameraMoves(Unavailable):
+    """The sound has direction, but that says nothing of the picture."""
+
+
 @dataclass(frozen=True)
 class SelfCalibration(SoundMap):
     axis: Axis
@@ -130,7 +134,7 @@ def _fit_line(side: Array, noise: float, faces: Array, labels: Array) -> tuple[L
     # A miss outside the picture may be an unseen speaker, so it counts against the line only if most excerpts miss.
     missed = ~hit & (np.abs(line(side) - 0.5) < 0.5)
     if missed[visible].mean() > TUNING.max_misses or hit[visible].mean() < 0.5:
-        raise Unavailable(
+        raise CameraMoves(
             f"the direction of the sound misses every face in {1 - hit[visible].mean():.0%} of the speech, "
             "as when the camera cuts or moves while the microphones stay put"
         )

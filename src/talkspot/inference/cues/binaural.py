@@ -35,7 +35,7 @@ class BinauralCue(PointCue):
     def segment_evidence(cls, scene: Scene) -> SegmentEvidence:
         """Live: how plainly a segment's direction disagrees with a face, by what has been learned of the rig so far."""
         features, segments, rig = scene.observations.binaural, scene.observations.segments, scene.settings.rig
-        if features is None or not len(segments) or rig is None:
+        if features is None or not len(segments) or rig is None or len(scene.screen.cuts):
             return SegmentEvidence()
         x = scene.face_x()[:, :-1]
         fit = np.log(rig.likelihoods(pooled_spans(features, segments.spans), x))  # (I, K + 1)
