@@ -21,8 +21,11 @@ def test_real_dialogue(tmp_path):
     assert figures["counted"] >= 0.8
 
 
-def test_a_podcast_with_three_cameras_has_two_people():
-    assert len(talkspot.analyze(suite.WILD / "podcast-1/video.mp4", threads=1).people) == 2
+def test_a_podcast_with_three_cameras_has_two_people_and_a_laughing_listener_stays_herself(tmp_path):
+    clip = suite.WILD / "podcast-1"
+    assert len(talkspot.analyze(clip / "video.mp4", tmp_path, threads=1).people) == 2
+    counts = suite.score_wild.tally(clip, tmp_path / "frames.csv")[0]
+    assert counts["wrong_identity"] < 0.04 * counts["face_frames"]
 
 
 def test_a_meeting_is_diarized_by_sound_alone():

@@ -35,16 +35,28 @@ class LipCue(Cue):
 
     @classmethod
     def segment_evidence(cls, scene: Scene) -> SegmentEvidence:
-        """From each segment's mean L, against the track's own level while all is quiet: some lips never rest."""
+        """From each segment's mean L, against the track's own level while all is quiet: some lips never rest.
+
+        Stillness counts from the usual level at rest. Movement counts only beyond what listeners do in this recording,
+        where they may laugh and nod throughout. Of two faces in view, the calmer is taken for a listener's.
+        """
         level, weight = _read(scene.on_sound_clock)
         level, weight, segments = level[:, :-1], weight[:, :-1] / TUNING.lip_temper, scene.observations.segments
-        quiet = weight * (moving_mean(scene.observations.speech, 7) < TUNING.quiet)[:, None]
+        quiet = (moving_mean(scene.observations.speech, 7) < TUNING.quiet)[:, None]
+        calmer = level < level.max(1, keepdims=True, where=weight > 0, initial=-np.inf)
         at_rest, prior = TUNING.rest_level
-        rest = ((quiet * level).sum(0) + prior * at_rest) / (quiet.sum(0) + prior)  # (K,)
         read = segments.sum(weight)  # (I, K)
-        excess = segments.sum(weight * (level - rest - TUNING.busy_margin)) / read.clip(1e-6)
-        nats = TUNING.segment_lips * np.sqrt(read / LONGEST) * excess.clip(*TUNING.lip_excess)
-        return SegmentEvidence(framing=nats.clip(0), stillness=nats.clip(max=0))
+
+        def mean_level(weight: Array, usual: float, axis: int | None) -> Array:
+            return ((weight * level).sum(axis) + prior * usual) / (weight.sum(axis) + prior)
+
+        def nats(usual: float) -> Array:
+            rest = mean_level(weight * quiet, usual, axis=0)  # (K,)
+            excess = segments.sum(weight * (level - rest - TUNING.busy_margin)) / read.clip(1e-6)
+            return TUNING.segment_lips * np.sqrt(read / LONGEST) * excess.clip(*TUNING.lip_excess)
+
+        listening = max(float(mean_level(weight * (quiet | calmer), at_rest, axis=None)), at_rest)
+        return SegmentEvidence(framing=nats(listening).clip(0), stillness=nats(at_rest).clip(max=0))
 
     def maximise(self, belief: Belief) -> None:
         self._estimate(self.prior + self._sums(belief, self.weight))
