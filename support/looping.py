@@ -1,6 +1,7 @@
 """A long video made from a short one by repeating its packets, so that it costs the same to decode."""
 
 import itertools
+import statistics
 from pathlib import Path
 
 import av
@@ -23,7 +24,7 @@ def looped(video: Path, seconds: float, folder: Path) -> Path:
             target.mux(copy)
 
         # Sound packets follow each other without a gap, so each round starts on the nearest one.
-        step = max(packet.duration for packet in sounds)
+        step = statistics.mode(packet.duration for packet in sounds)
         sounds_in_period = float(period * picture.time_base / sound.time_base) / step
         for turn in itertools.takewhile(lambda turn: turn * period * picture.time_base < seconds, itertools.count()):
             for packet in pictures:
