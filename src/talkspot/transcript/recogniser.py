@@ -64,7 +64,7 @@ class Recogniser:
         segments, _ = self._model.transcribe(
             passage.samples,
             language=self._given or self._detect(passage),
-            beam_size=TUNING.beams,
+            beam_size=1,  # a beam search made no fewer errors
             word_timestamps=True,
         )
         for segment in segments:

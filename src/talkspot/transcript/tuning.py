@@ -11,7 +11,6 @@ class Tuning:
     window: float = 29.0  # seconds of speech recognised at once; Whisper's limit is 30
     cut_search: float = 8.0  # a full window is cut at the quietest moment of its last so many seconds
     least_overlap: float = 0.5  # seconds for which two voices are worth separating
-    beams: int = 3
     least_left: float = 0.3  # seconds of speech after a window's latest word that are worth going on for
     sure_language: float = 0.9  # a window this likely to be in another language than the rest is taken to be
     sentence_pause: float = 0.5  # seconds that end a sentence which has no full stop
