@@ -109,7 +109,8 @@ def test_voices_without_faces_are_people_without_boxes(tmp_path):
     result = talkspot.analyze(video, tmp_path / "out")
     assert len(result.people) == 3
     assert np.isnan(result.boxes).all()
-    assert np.isnan(result.mouths).all()
+    left, middle, right = np.nanmedian(result.mouths[..., 0], axis=1)  # by the two channels
+    assert left < 16 < middle < 48 < right
     assert evaluate(result, demo.TRUTH_RTTM, collar=0.25, video_id="demo").der < 0.12
     assert not result.cues["lips"].used
     assert len(talkspot.analyze(video, people=2).people) == 2
