@@ -25,7 +25,7 @@ def measure(command, environment=None):
 
 
 def measure_analysis(video, folder):
-    return measure([*TALKSPOT, "analyze", video, "-o", folder])
+    return measure([*TALKSPOT, "analyze", video, "-o", folder, "--force"])
 
 
 def cpu_seconds(job, *arguments, **options):
